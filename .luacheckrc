@@ -1,0 +1,6 @@
+std = "lua54"
+max_line_length = 80
+self = false
+exclude_files = { ".build" }
+files["spec"] = { std = "+busted" }
+files["lua/kbp/meta"] = { unused = false }

@@ -1,0 +1,37 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CACHE_LINE = 64, FIRST_CAPACITY = 4 };
+
+size_t kbp_size_product(size_t a, size_t b) {
+  size_t product;
+  return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
+void *kbp_alloc(size_t count, size_t size) {
+  size_t bytes = kbp_size_product(count, size);
+  if (bytes > PTRDIFF_MAX)
+    return NULL;
+  return aligned_alloc(CACHE_LINE, (bytes / CACHE_LINE + 1) * CACHE_LINE);
+}
+
+void *kbp_alloc_zero(size_t count, size_t size) {
+  void *block = kbp_alloc(count, size);
+  return block ? memset(block, 0, count * size) : NULL;
+}
+
+void *kbp_grow(void *block, size_t *capacity, size_t count, size_t size) {
+  if (block && count <= *capacity)
+    return block;
+  size_t wanted = *capacity ? 2 * *capacity : FIRST_CAPACITY;
+  if (wanted < count)
+    wanted = count;
+  size_t bytes = kbp_size_product(wanted, size);
+  void *moved = bytes && bytes <= PTRDIFF_MAX ? realloc(block, bytes) : NULL;
+  if (moved)
+    *capacity = wanted;
+  return moved;
+}

@@ -1,0 +1,28 @@
+/* Everything that depends on the operating system or the processor. */
+#ifndef KBP_BASE_PLATFORM_H
+#define KBP_BASE_PLATFORM_H
+
+#include <stdbool.h>
+
+enum { KBP_MAX_THREADS = 256 };
+
+/* The cores that this process may run on, from 1 to KBP_MAX_THREADS. */
+int kbp_platform_cores(void);
+
+/* Whether the processor has AVX2 and FMA. */
+bool kbp_platform_has_avx2(void);
+
+/* Seconds on a clock that never steps back. */
+double kbp_platform_seconds(void);
+
+/* Whether standard error is a terminal. */
+bool kbp_platform_has_terminal(void);
+
+/* Calls work(context, worker) once for each worker below `threads`, and
+ * returns when all have ended. Worker 0 runs on the calling thread. A worker
+ * whose thread cannot start runs there afterwards, so workers must not wait
+ * for each other. */
+void kbp_platform_run(int threads, void (*work)(void *context, int worker),
+                      void *context);
+
+#endif

@@ -1,0 +1,24 @@
+#include "binding/module.h"
+
+#include <lauxlib.h>
+
+int luaopen_kbp_core(lua_State *L) {
+  luaL_checkversion(L);
+  lua_newtable(L);
+
+  /* base */
+  kbp_open_matrix(L);
+  kbp_open_platform(L);
+
+  /* series */
+
+  /* measure */
+
+  /* paths */
+
+  /* learn */
+
+  /* cvar */
+
+  return 1;
+}

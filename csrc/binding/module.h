@@ -1,0 +1,24 @@
+/* The parts of kbp.core. Each adds its fields to the table on top of the
+ * stack. */
+#ifndef KBP_BINDING_MODULE_H
+#define KBP_BINDING_MODULE_H
+
+#include <lua.h>
+
+/* base */
+void kbp_open_matrix(lua_State *L);
+void kbp_open_platform(lua_State *L);
+
+/* series */
+
+/* measure */
+
+/* paths */
+
+/* learn */
+
+/* cvar */
+
+__attribute__((visibility("default"))) int luaopen_kbp_core(lua_State *L);
+
+#endif
