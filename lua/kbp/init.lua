@@ -10,6 +10,8 @@ local kbp = { version = "0.1.0" }
 local HOMES = {
   -- Data
   matrix = { "kbp.core", "matrix" },
+  series = { "kbp.data.series", "new" },
+  read_prices = { "kbp.data.read", "prices" },
 
   -- Problems and utilities
 
