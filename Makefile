@@ -1,61 +1,121 @@
-# Builds kbp into $(BUILD). `make demo` and `make test` are the entry points.
+# Builds kbp into $(BUILD). `make demo` and `make test` are the entry points;
+# docs/install.md lists every target and variable.
 
 LUA        ?= lua5.4
 LUA_INCDIR ?= /usr/include/lua5.4
 BUILD      ?= .build/release
 CFLAGS     ?= -O2 -g
 LIBFLAG    ?= -shared
+JOBS       ?= $(shell getconf _NPROCESSORS_ONLN)
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib/lua/5.4
+LUADIR ?= $(PREFIX)/share/lua/5.4
+
+OPENBLAS_INCDIR ?= $(OPENBLAS_DIR:%=%/include)
+OPENBLAS_LIBDIR ?= $(OPENBLAS_DIR:%=%/lib)
+LAPACKE_INCDIR  ?= $(LAPACKE_DIR:%=%/include)
+LAPACKE_LIBDIR  ?= $(LAPACKE_DIR:%=%/lib)
+
+INCLUDES = $(addprefix -I,$(LUA_INCDIR) $(OPENBLAS_INCDIR) $(LAPACKE_INCDIR))
+LIBDIRS  = $(foreach dir,$(OPENBLAS_LIBDIR) $(LAPACKE_LIBDIR), \
+  -L$(dir) -Wl,-rpath,$(dir))
 
 # Contraction stays off so that every vector level rounds alike.
 KBP_CFLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -ffp-contract=off \
-  -fno-math-errno -fPIC -fvisibility=hidden -pthread -Icsrc -I$(LUA_INCDIR) \
+  -fno-math-errno -fPIC -fvisibility=hidden -pthread -Icsrc $(INCLUDES) \
   -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes \
   -Wmissing-prototypes
 # nodelete: OpenBLAS's threads must outlive a host's lua_close.
-KBP_LIBS = -pthread -Wl,-z,nodelete -llapacke -lopenblas -lm
+KBP_LIBS = -pthread -Wl,-z,nodelete $(LIBDIRS) -llapacke -lopenblas -lm
 
 # A file named *_lanes.c is compiled once per vector level: see base/lanes.h.
 SOURCES = $(wildcard csrc/*/*.c)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
-VECTOR ?= $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2,plain)
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+VECTOR ?= $(if $(findstring x86_64,$(MACHINE)),avx2,plain)
+AVX2_CFLAGS = -mavx2 -mfma -DKBP_LEVEL_AVX2
 ifeq ($(VECTOR),avx2)
   KBP_CFLAGS += -DKBP_HAVE_AVX2
   OBJECTS += $(patsubst %.c,$(BUILD)/%.avx2.o,$(filter %_lanes.c,$(SOURCES)))
+else ifneq ($(VECTOR),plain)
+  $(error VECTOR must be avx2 or plain)
 endif
 CORE = $(BUILD)/kbp/core.so
+
+ROCKSPEC = $(wildcard kbp-*.rockspec)
+LAUNCHER = lua/kbp/cli/kbp
+MODULES  = $(shell cd lua && find kbp -name '*.lua')
 
 export LUA_PATH_5_4  = $(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;
 export LUA_CPATH_5_4 = $(abspath $(BUILD))/?.so;;
 
-.PHONY: build test bench format clean
+MAKEFLAGS += --no-print-directory
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+SETUP = CC='$(CC) $(INCLUDES)' LUA='$(LUA)' .ci/setup
 
-build: $(CORE)
+.PHONY: build demo test bench install uninstall dist clean always
+.DELETE_ON_ERROR:
+
+build:
+	@$(MAKE) -s $(PARALLEL) $(CORE)
 
 $(CORE): $(OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(LIBFLAG) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(KBP_LIBS)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(KBP_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/%.avx2.o: %.c
+$(BUILD)/%.avx2.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(KBP_CFLAGS) $(CFLAGS) -mavx2 -mfma -DKBP_LEVEL_AVX2 -MMD -MP -c -o $@ $<
+	$(CC) $(KBP_CFLAGS) $(CFLAGS) $(AVX2_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Rewritten only when the flags change, which then rebuilds everything.
+FLAGS = $(CC) $(KBP_CFLAGS) $(CFLAGS) $(LDFLAGS) $(KBP_LIBS)
+$(BUILD)/flags: always
+	@mkdir -p $(@D)
+	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' >$@
+
+demo:
+	@$(SETUP) build
+	@$(MAKE) build
+	$(LUA) $(LAUNCHER) run examples/data/ecb_rates.csv --report .build/demo
 
 # SPEC narrows the run: make test SPEC=spec/paths
-test: build
+test:
+	@$(SETUP) build test
+	@$(MAKE) build
 	$(LUA) "$$(command -v busted)" $(SPEC)
 
 # ONLY narrows the run: make bench ONLY=search
 bench: build
 	$(LUA) spec/bench/main.lua $(ONLY)
 
-format:
-	clang-format -i $$(find csrc spec examples -name '*.[ch]')
-	stylua lua spec examples
+install: build
+	install -D $(CORE) '$(DESTDIR)$(LIBDIR)/kbp/core.so'
+	@for module in $(MODULES); do \
+	  install -D -m 644 lua/$$module '$(DESTDIR)$(LUADIR)'/$$module || exit; \
+	done
+	install -D $(LAUNCHER) '$(DESTDIR)$(BINDIR)/kbp'
+	sed -i '1s|lua5.4|$(LUA)|' '$(DESTDIR)$(BINDIR)/kbp'
+
+uninstall:
+	rm -rf '$(DESTDIR)$(LIBDIR)/kbp' '$(DESTDIR)$(LUADIR)/kbp'
+	rm -f '$(DESTDIR)$(BINDIR)/kbp'
+
+# The source rock of the last commit, beside its archive and its rockspec.
+RELEASE = $(ROCKSPEC:%-1.rockspec=%)
+dist:
+	rm -rf .build/dist && mkdir -p .build/dist
+	git archive --prefix=$(RELEASE)/ -o .build/dist/$(RELEASE).tar.gz HEAD
+	cp $(ROCKSPEC) .build/dist
+	cd .build/dist && luarocks --lua-version=5.4 pack $(ROCKSPEC)
 
 clean:
 	rm -rf .build
 
+include .ci/checks.mk
 -include $(OBJECTS:.o=.d)

@@ -1,0 +1,70 @@
+# The contributor's targets: format, lint, sanitize and coverage.
+
+.PHONY: format lint lint-c lint-lua sanitize coverage
+
+# FILES narrows `format` and `lint`: make lint FILES='csrc/learn lua/kbp/learn'
+FILES    ?= csrc lua spec examples .ci
+C_FILES   = $(shell find $(FILES) -name '*.[ch]')
+LUA_FILES = $(shell find $(FILES) -name '*.lua' -o -path $(LAUNCHER))
+ANNOTATED = $(filter lua/%,$(LUA_FILES))
+
+format:
+	$(if $(C_FILES),clang-format -i $(C_FILES))
+	$(if $(LUA_FILES),stylua $(LUA_FILES))
+
+lint:
+	@$(MAKE) -s -k $(PARALLEL) --output-sync lint-lua lint-c
+
+lint-c: $(addprefix lint/,$(filter %.c,$(C_FILES)))
+	$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
+
+# gcc finds some faults only while it optimises, so it compiles in full.
+STRICT = $(KBP_CFLAGS) -Werror
+lint/%.c: always
+	gcc $(STRICT) -O2 -S -o /dev/null $*.c
+	clang $(STRICT) -fsyntax-only $*.c
+	$(if $(filter %_lanes.avx2,$*.$(VECTOR)), \
+	  gcc $(STRICT) $(AVX2_CFLAGS) -O2 -S -o /dev/null $*.c && \
+	  clang $(STRICT) $(AVX2_CFLAGS) -fsyntax-only $*.c)
+	clang-tidy --quiet $*.c -- $(KBP_CFLAGS) -fno-caret-diagnostics
+
+lint-lua:
+	$(if $(LUA_FILES),stylua --check $(LUA_FILES))
+	$(if $(LUA_FILES),luacheck -q $(LUA_FILES))
+	$(if $(ANNOTATED),$(LUA) .ci/annotations.lua $(ANNOTATED))
+
+# The runtime goes into a copy of the interpreter, as LD_PRELOAD would reach
+# shells and browsers too. Reports go to files, so that a fault in a child
+# process cannot pass for the failure that a spec expects of it.
+SANITIZE = $(CURDIR)/.build/sanitize
+sanitize: export KBP_SANITIZED = 1
+sanitize: export ASAN_OPTIONS = \
+  detect_leaks=1 handle_abort=1 allocator_may_return_null=1 \
+  log_path=$(SANITIZE)/report
+sanitize: export UBSAN_OPTIONS = print_stacktrace=1 abort_on_error=1
+sanitize:
+	@mkdir -p $(SANITIZE) && rm -f $(SANITIZE)/report.*
+	@patchelf --add-needed "$$(gcc -print-file-name=libasan.so)" \
+	  --output $(SANITIZE)/lua "$$(command -v $(LUA))"
+	@$(MAKE) test CC=gcc BUILD=$(SANITIZE) LUA=$(SANITIZE)/lua \
+	  CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
+	    -fsanitize=address,undefined,float-cast-overflow'; \
+	status=$$?; \
+	for report in $$(grep -ls ERROR $(SANITIZE)/report.*); do \
+	  cat $$report; status=1; \
+	done; exit $$status
+
+COVERAGE = $(CURDIR)/.build/coverage
+LEAST_COVERAGE = 90
+coverage: export KBP_LINE_LOG = $(COVERAGE)/lines.log
+coverage: $(COVERAGE)/linelog.so
+	@find $(COVERAGE) -name '*.gcda' -delete && rm -f $(KBP_LINE_LOG)
+	@LUA_INIT_5_4='package.loadlib("$<", "luaopen_linelog")()' \
+	  $(MAKE) test CC=gcc BUILD=$(COVERAGE) CFLAGS='-O1 --coverage'
+	@gcov --stdout $$(find $(COVERAGE) -name '*.gcno') 2>/dev/null \
+	  | $(LUA) .ci/coverage.lua $(LEAST_COVERAGE) $(KBP_LINE_LOG) \
+	    $(addprefix lua/,$(filter-out kbp/meta/%,$(MODULES)))
+
+$(COVERAGE)/linelog.so: .ci/linelog.c
+	@mkdir -p $(@D)
+	@$(CC) $(KBP_CFLAGS) -O2 $(LIBFLAG) -Wl,-z,nodelete -o $@ $<
