@@ -106,13 +106,12 @@ uninstall:
 	rm -rf '$(DESTDIR)$(LIBDIR)/kbp' '$(DESTDIR)$(LUADIR)/kbp'
 	rm -f '$(DESTDIR)$(BINDIR)/kbp'
 
-# The source rock of the last commit, beside its archive and its rockspec.
+# The source rock: a zip of the rockspec and an archive of the last commit.
 RELEASE = $(ROCKSPEC:%-1.rockspec=%)
 dist:
 	rm -rf .build/dist && mkdir -p .build/dist
 	git archive --prefix=$(RELEASE)/ -o .build/dist/$(RELEASE).tar.gz HEAD
-	cp $(ROCKSPEC) .build/dist
-	cd .build/dist && luarocks --lua-version=5.4 pack $(ROCKSPEC)
+	zip -qj .build/dist/$(RELEASE)-1.src.rock $(ROCKSPEC) .build/dist/*.tar.gz
 
 clean:
 	rm -rf .build
