@@ -1,9 +1,17 @@
 #define _GNU_SOURCE /* NOLINT: the name is glibc's, for sched_getaffinity */
 #include "base/platform.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -75,4 +83,83 @@ void kbp_platform_run(int threads, void (*work)(void *context, int worker),
     else
       run_worker(&workers[i]);
   }
+}
+
+/* Writes to a file and closes it. Returns 0 or an errno value. */
+static int write_and_close(int file, const char *bytes, size_t size,
+                           bool flush) {
+  int error = 0;
+  while (size > 0 && !error) {
+    ssize_t written = write(file, bytes, size);
+    if (written >= 0) {
+      bytes += written;
+      size -= (size_t)written;
+    } else if (errno != EINTR) {
+      error = errno;
+    }
+  }
+  if (!error && flush && fsync(file) != 0 && errno != EINVAL)
+    error = errno;
+  return close(file) != 0 && !error ? errno : error;
+}
+
+/* Creates a file in `folder` under a name that nobody else is using. */
+static int open_temporary(const char *folder, mode_t mode, char *name) {
+  for (unsigned attempt = 0;; attempt++) {
+    if (snprintf(name, PATH_MAX, "%s/.kbp-%ld-%u.tmp", folder, (long)getpid(),
+                 attempt) >= PATH_MAX) {
+      errno = ENAMETOOLONG;
+      return -1;
+    }
+    int file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (file >= 0 || errno != EEXIST)
+      return file;
+  }
+}
+
+/* Makes a rename outlast a power cut, where the file system can. */
+static void flush_folder(const char *folder) {
+  int handle = open(folder, O_RDONLY | O_CLOEXEC);
+  if (handle >= 0)
+    (void)write_and_close(handle, NULL, 0, true);
+}
+
+/* `old` describes the file at `path`, or is NULL if there is none. */
+static int replace(const char *path, const struct stat *old, const char *bytes,
+                   size_t size) {
+  char copy[PATH_MAX], temporary[PATH_MAX];
+  if (snprintf(copy, sizeof copy, "%s", path) >= PATH_MAX)
+    return ENAMETOOLONG;
+  const char *folder = dirname(copy);
+  int file = open_temporary(folder, old ? 0600 : 0666, temporary);
+  if (file < 0)
+    return errno;
+  if (old) { /* as far as this user and this file system allow */
+    (void)(fchown(file, old->st_uid, old->st_gid) &&
+           fchown(file, (uid_t)-1, old->st_gid));
+    (void)fchmod(file, old->st_mode & 0777);
+  }
+  int error = write_and_close(file, bytes, size, true);
+  if (!error && rename(temporary, path) != 0)
+    error = errno;
+  if (error)
+    unlink(temporary);
+  else
+    flush_folder(folder);
+  return error;
+}
+
+int kbp_platform_replace_file(const char *path, const char *bytes,
+                              size_t size) {
+  struct stat old;
+  if (stat(path, &old) != 0)
+    return errno == ENOENT ? replace(path, NULL, bytes, size) : errno;
+  if (!S_ISREG(old.st_mode)) {
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    return file < 0 ? errno : write_and_close(file, bytes, size, false);
+  }
+  char target[PATH_MAX];
+  if (!realpath(path, target) || access(target, W_OK) != 0)
+    return errno;
+  return replace(target, &old, bytes, size);
 }

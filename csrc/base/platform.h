@@ -3,6 +3,7 @@
 #define KBP_BASE_PLATFORM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { KBP_MAX_THREADS = 256 };
 
@@ -24,5 +25,10 @@ bool kbp_platform_has_terminal(void);
  * for each other. */
 void kbp_platform_run(int threads, void (*work)(void *context, int worker),
                       void *context);
+
+/* Replaces a file in one step, by way of a flushed temporary file beside it.
+ * A link is followed and permissions are kept; a device or a pipe is simply
+ * written to. Returns 0, or an errno value with the old file untouched. */
+int kbp_platform_replace_file(const char *path, const char *bytes, size_t size);
 
 #endif

@@ -18,6 +18,8 @@ int luaopen_kbp_core(lua_State *L) {
   /* paths */
 
   /* learn */
+  kbp_open_saved(L);
+  kbp_open_model(L);
 
   /* cvar */
 

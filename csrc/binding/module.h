@@ -17,6 +17,8 @@ void kbp_open_calendar(lua_State *L);
 /* paths */
 
 /* learn */
+void kbp_open_saved(lua_State *L);
+void kbp_open_model(lua_State *L);
 
 /* cvar */
 

@@ -16,6 +16,10 @@ local HOMES = {
   -- Problems and utilities
 
   -- Models
+  krr = { "kbp.learn", "krr" },
+  linear = { "kbp.learn", "linear" },
+  load = { "kbp.saved", "load" },
+  loads = { "kbp.saved", "loads" },
 
   -- Experiments
 

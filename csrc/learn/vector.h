@@ -1,0 +1,38 @@
+/* Operations on arrays that round alike at every vector level. */
+#ifndef KBP_LEARN_VECTOR_H
+#define KBP_LEARN_VECTOR_H
+
+#include <stddef.h>
+
+#include "base/lanes.h"
+
+/* Inner loops keep this many sums side by side, whatever the lanes' width. */
+enum { KBP_TILE = 16, KBP_TILE_VECTORS = KBP_TILE / KBP_LANES };
+
+typedef float kbp_floats __attribute__((vector_size(4 * KBP_LANES)));
+
+/* Before a short loop over values that should stay in registers. */
+#define KBP_UNROLLED _Pragma("GCC unroll 16")
+
+static inline size_t kbp_least(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+static inline size_t kbp_whole_tiles(size_t count) {
+  return (count + KBP_TILE - 1) / KBP_TILE * KBP_TILE;
+}
+
+double KBP_LEVELS(kbp_dot, (const double *x, const double *y, size_t count));
+
+/* y += scale * x */
+void KBP_LEVELS(kbp_add_scaled,
+                (double *y, double scale, const double *x, size_t count));
+
+/* Raises each of `bounds` to the magnitude of its `x`, where that is more. */
+void KBP_LEVELS(kbp_raise_bounds,
+                (double *bounds, const double *x, size_t count));
+
+/* Rounds to floats, with zero for values whose products would be subnormal. */
+void KBP_LEVELS(kbp_narrow, (float *to, const double *from, size_t count));
+
+#endif

@@ -1,0 +1,51 @@
+-- Whole files. A failure returns nil and a message that names the path.
+local check = require "kbp.check"
+local core = require "kbp.core"
+
+local files = {}
+
+local PIECE_BYTES = 1 << 20
+
+files.path = check.rule("a file name", function(value)
+  return type(value) == "string" and value ~= "" and not value:find "\0"
+end)
+
+---Reads a file. `wanted`, if given, sees the file's start and says how many
+---bytes are worth having; reading stops soon after that many.
+---@param path string
+---@param wanted? fun(start: string): number
+---@return string? contents
+---@return string? message
+function files.read(path, wanted)
+  check.value("reading a file", "the path", path, files.path)
+  if not io then
+    return nil, path .. ": cannot be read without Lua's io library"
+  end
+  local file <close>, message = io.open(path, "rb")
+  if not file then
+    return nil, message
+  end
+  local pieces = {}
+  repeat
+    local piece, failure = file:read(PIECE_BYTES)
+    if failure then
+      return nil, path .. ": " .. failure
+    end
+    pieces[#pieces + 1] = piece
+  until not piece or wanted and #pieces * PIECE_BYTES > wanted(pieces[1])
+  return table.concat(pieces)
+end
+
+---Replaces a file in one step: a crash or a full disk leaves the old one whole.
+---@param path string
+---@param contents string
+---@return true? done
+---@return string? message
+function files.write(path, contents)
+  check.value("writing a file", "the path", path, files.path)
+  check.value("writing a file", "the contents", contents, check.string)
+  local done, message = core.replace_file(path, contents)
+  return done, message
+end
+
+return files

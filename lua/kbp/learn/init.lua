@@ -1,0 +1,206 @@
+-- Regression models: kbp.krr and kbp.linear.
+local check = require "kbp.check"
+local core = require "kbp.core"
+local saved = require "kbp.saved"
+local settings = require "kbp.learn.settings"
+
+local learn = {}
+
+---@alias kbp.Rows kbp.matrix|number[][]
+---@alias kbp.FitOptions { weights?: number[]|kbp.matrix }
+
+---@class kbp.Model
+---@field kind "krr"|"linear"
+---@field options table as given, with the defaults filled in
+---@field rows? integer the rows learned from, once fitted
+---@field inputs? integer
+---@field outputs? integer
+---@field package fitted? kbp.model
+---@field package used? table the settings of `fitted`
+local Model = { __name = "kbp.Model" }
+Model.__index = Model
+
+local FIT = { weights = { check.any } }
+
+local SINGULAR = "the kernel matrix is singular or indefinite: with repeated "
+  .. "or very close rows raise lambda; a Lua kernel must be positive definite"
+
+---@param kind "krr"|"linear"
+---@param options? table
+---@return kbp.Model
+local function new(kind, options)
+  return setmetatable({ kind = kind, options = settings[kind](options) }, Model)
+end
+
+---Kernel ridge regression.
+---@param options? kbp.KrrOptions
+---@return kbp.Model
+function learn.krr(options)
+  return new("krr", options)
+end
+
+---Least squares.
+---@param options? kbp.LinearOptions
+---@return kbp.Model
+function learn.linear(options)
+  return new("linear", options)
+end
+
+---Whether a value was made by kbp.krr or kbp.linear.
+---@param value any
+---@return boolean
+function learn.is(value)
+  return getmetatable(value) == Model
+end
+
+---@param self any
+---@param method string
+local function check_self(self, method)
+  if getmetatable(self) ~= Model then
+    check.fail(method, "call it on a model, as model:%s(...)", method)
+  end
+end
+
+---@param self kbp.Model
+---@param method string
+---@return kbp.model
+local function fitted_of(self, method)
+  check_self(self, method)
+  return self.fitted or error(method .. ": the model is not fitted", 0)
+end
+
+---@param self kbp.Model
+---@param fitted kbp.model
+---@param used table
+---@param rows integer
+---@return kbp.Model
+local function adopt(self, fitted, used, rows)
+  self.fitted, self.used, self.rows = fitted, used, rows
+  self.inputs, self.outputs = fitted:shape()
+  return self
+end
+
+---Learns from these rows alone. After a failure the model is as it was.
+---@param X kbp.Rows
+---@param Y kbp.Rows|number[]
+---@param options? kbp.FitOptions
+---@return kbp.Model? self nil if the kernel matrix is singular
+---@return string? message
+function Model:fit(X, Y, options)
+  check_self(self, "fit")
+  local weights = check.options("fit", options, FIT).weights
+  X = core.matrix(X, "X")
+  local used = settings.resolve(settings[self.kind](self.options), X.cols)
+  local fitted, rows = core.fit_model(used, X, Y, weights)
+  if not fitted then
+    return nil, "fit: " .. SINGULAR
+  end
+  return adopt(self, fitted, used, rows)
+end
+
+---Learns from more rows, or from one flat row; or after a failure, from none.
+---@param X kbp.Rows|number[]
+---@param Y kbp.Rows|number[]|number
+---@param options? kbp.FitOptions
+---@return kbp.Model? self nil if the kernel matrix is singular
+---@return string? message
+function Model:append(X, Y, options)
+  local fitted = fitted_of(self, "append")
+  local weights = options ~= nil
+      and check.options("append", options, FIT).weights
+    or nil
+  local done, rows = fitted:append(X, Y, weights)
+  if not done then
+    return nil, "append: " .. SINGULAR
+  end
+  self.rows = self.rows + rows
+  return self
+end
+
+---A row of outputs for each row of inputs.
+---@param X kbp.Rows
+---@return kbp.matrix
+---@overload fun(self: kbp.Model, x: number[]): number[]
+function Model:predict(X)
+  return fitted_of(self, "predict"):predict(X)
+end
+
+---A new model, not yet fitted, with these options but for `changes`.
+---@param changes? table
+---@return kbp.Model
+function Model:clone(changes)
+  check_self(self, "clone")
+  changes = changes == nil and {} or changes
+  check.value("clone", "the options", changes, check.table)
+  return new(self.kind, settings.with(self.options, changes))
+end
+
+---Frees the fit now, and leaves the model as it was before `fit`.
+function Model:close()
+  check_self(self, "close")
+  if self.fitted then
+    self.fitted:close()
+  end
+  self.fitted, self.used = nil, nil
+  self.rows, self.inputs, self.outputs = nil, nil, nil
+end
+
+Model.__close = Model.close
+
+---@param self kbp.Model
+---@param method string
+---@return table
+local function state_of(self, method)
+  local parts = fitted_of(self, method):parts()
+  local is_lua = type(self.used.kernel) == "function"
+  return {
+    kind = self.kind,
+    options = settings.with(self.used, { kernel = is_lua and "lua" or nil }),
+    rows = self.rows,
+    parts = parts,
+  }
+end
+
+---The bytes that kbp.loads takes.
+---@return string
+function Model:dump()
+  return saved.dump("model", state_of(self, "dump"))
+end
+
+---Writes the file that kbp.load takes.
+---@param path string
+---@return true? done
+---@return string? message
+function Model:save(path)
+  return saved.write(path, "model", state_of(self, "save"))
+end
+
+local STATE = {
+  kind = { check.one_of { "krr", "linear" }, required = true },
+  options = { check.table, required = true },
+  rows = { check.integer { min = 1 }, required = true },
+  parts = { check.table, required = true },
+}
+
+local LOAD = { kernel = { check.func } }
+
+---The model that a saved state describes.
+---@param state any
+---@param options { kernel?: function }
+---@return kbp.Model
+function learn.restore(state, options)
+  state = check.options("the model", state, STATE)
+  local kernel = check.options("kbp.load", options, LOAD).kernel
+  if state.options.kernel == "lua" then
+    state.options.kernel = kernel
+      or error("it needs its Lua kernel, as the option kernel", 0)
+  end
+  local model = new(state.kind, state.options)
+  if settings.widths[model.options.kernel] and not model.options.sigma then
+    error("the model has no sigma", 0)
+  end
+  local used = settings.with(model.options, {})
+  return adopt(model, core.restore_model(used, state.parts), used, state.rows)
+end
+
+return learn
