@@ -1,5 +1,7 @@
 /* kbp.model: the numbers of a fitted model. Its user value is the table of its
  * settings, where a kernel written in Lua is kept. */
+#include <cblas.h>
+
 #include "binding/learn.h"
 #include "binding/module.h"
 
@@ -200,6 +202,12 @@ static int model_close(lua_State *L) {
   return 0;
 }
 
+static int describe_blas(lua_State *L) {
+  lua_pushfstring(L, "%s, %d threads", openblas_get_config(),
+                  openblas_get_num_threads());
+  return 1;
+}
+
 void kbp_open_model(lua_State *L) {
   static const luaL_Reg entries[] = {
       {"append", model_append},
@@ -213,6 +221,7 @@ void kbp_open_model(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"fit_model", fit_model},
       {"restore_model", restore_model},
+      {"describe_blas", describe_blas},
       {NULL, NULL},
   };
   kbp_define_type(L, MODEL, entries);

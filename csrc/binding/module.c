@@ -20,6 +20,7 @@ int luaopen_kbp_core(lua_State *L) {
   /* learn */
   kbp_open_saved(L);
   kbp_open_model(L);
+  kbp_open_tune(L);
 
   /* cvar */
 

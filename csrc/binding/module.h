@@ -19,6 +19,7 @@ void kbp_open_calendar(lua_State *L);
 /* learn */
 void kbp_open_saved(lua_State *L);
 void kbp_open_model(lua_State *L);
+void kbp_open_tune(lua_State *L);
 
 /* cvar */
 

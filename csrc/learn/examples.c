@@ -5,16 +5,20 @@
 #include <string.h>
 
 #include "base/memory.h"
-
-static kbp_matrix slice(kbp_matrix m, size_t first, size_t end) {
-  return (kbp_matrix){end - first, m.cols, kbp_matrix_row(m, first)};
-}
+#include "learn/vector.h"
 
 kbp_examples kbp_examples_slice(kbp_examples examples, size_t first,
                                 size_t end) {
-  return (kbp_examples){slice(examples.x, first, end),
-                        slice(examples.y, first, end),
+  return (kbp_examples){kbp_rows(examples.x, first, end),
+                        kbp_rows(examples.y, first, end),
                         examples.weights ? examples.weights + first : NULL};
+}
+
+kbp_examples kbp_examples_part(kbp_examples examples, size_t index,
+                               size_t size) {
+  size_t rows = examples.x.rows;
+  return kbp_examples_slice(examples, kbp_least(index * size, rows),
+                            kbp_least((index + 1) * size, rows));
 }
 
 static bool has_weight(kbp_examples examples, size_t row) {

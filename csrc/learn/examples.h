@@ -25,6 +25,10 @@ static inline double kbp_examples_weight(kbp_examples examples, size_t row) {
 kbp_examples kbp_examples_slice(kbp_examples examples, size_t first,
                                 size_t end);
 
+/* The `index`th part of `size` rows, which may be short or empty. */
+kbp_examples kbp_examples_part(kbp_examples examples, size_t index,
+                               size_t size);
+
 /* How many of the rows before `end` have weight. */
 size_t kbp_examples_weighty(kbp_examples examples, size_t end);
 

@@ -66,21 +66,15 @@ static kbp_status absorb_block(const kbp_model *model, kbp_examples examples,
   return KBP_OK;
 }
 
-/* The `index`th part of `size` rows, which may be short or empty. */
-static kbp_examples part(kbp_examples examples, size_t index, size_t size) {
-  size_t rows = examples.x.rows;
-  return kbp_examples_slice(examples, kbp_least(index * size, rows),
-                            kbp_least((index + 1) * size, rows));
-}
-
 static kbp_status absorb_blocks(const kbp_model *model, kbp_examples examples,
                                 kbp_squares *into, const kbp_poll *poll) {
   size_t rows = examples.x.rows, size = KBP_SQUARES_BLOCK;
   kbp_status status = KBP_OK;
   for (size_t i = 0; i * size < rows && status == KBP_OK; i++)
-    status = kbp_poll_proceed(poll, (double)(i * size), (double)rows)
-                 ? absorb_block(model, part(examples, i, size), into)
-                 : KBP_STOPPED;
+    status =
+        kbp_poll_proceed(poll, (double)(i * size), (double)rows)
+            ? absorb_block(model, kbp_examples_part(examples, i, size), into)
+            : KBP_STOPPED;
   return status;
 }
 
@@ -98,7 +92,7 @@ static kbp_status absorb_segments(const void *context, size_t first,
   kbp_status status = KBP_OK;
   for (size_t i = first; i < end && status == KBP_OK; i++) {
     kbp_squares *own = &job->segments[i];
-    kbp_examples rows = part(job->examples, i, job->size);
+    kbp_examples rows = kbp_examples_part(job->examples, i, job->size);
     status = kbp_squares_start(own, shape->terms, shape->outputs);
     if (status == KBP_OK)
       status = absorb_blocks(job->model, rows, own, NULL);
@@ -132,7 +126,7 @@ static kbp_status absorb(const kbp_model *model, kbp_examples examples,
     return absorb_blocks(model, examples, into, poll);
   kbp_status status = KBP_OK;
   for (size_t i = 0; i * ROUND * size < rows && status == KBP_OK; i++) {
-    kbp_examples round = part(examples, i, ROUND * size);
+    kbp_examples round = kbp_examples_part(examples, i, ROUND * size);
     size_t pairs = (round.x.rows + 2 * size - 1) / (2 * size);
     status = kbp_poll_proceed(poll, (double)(i * ROUND * size), (double)rows)
                  ? absorb_round(model, round, 2 * pairs, into, poll)
@@ -193,8 +187,8 @@ static kbp_status predict_rows(const void *context, size_t first, size_t end) {
   return KBP_OK;
 }
 
-kbp_status kbp_features_predict_linear(const kbp_model *model, kbp_matrix x,
-                                       kbp_matrix out, const kbp_poll *poll) {
+kbp_status kbp_features_apply_linear(const kbp_model *model, kbp_matrix x,
+                                     kbp_matrix out, const kbp_poll *poll) {
   linear_job job = {model, x, out};
   size_t cost = (x.cols + KBP_TILE) * (out.cols + 4);
   return kbp_loop_run((kbp_loop){predict_rows, &job, x.rows, cost, false},

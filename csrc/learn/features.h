@@ -16,8 +16,8 @@ kbp_status kbp_features_append(kbp_model *model, kbp_examples examples,
 
 kbp_status kbp_features_solve(kbp_model *model);
 
-kbp_status kbp_features_predict_linear(const kbp_model *model, kbp_matrix x,
-                                       kbp_matrix out, const kbp_poll *poll);
+kbp_status kbp_features_apply_linear(const kbp_model *model, kbp_matrix x,
+                                     kbp_matrix out, const kbp_poll *poll);
 
 kbp_status kbp_features_restore(kbp_model *model, kbp_model_parts parts);
 

@@ -92,16 +92,19 @@ kbp_status kbp_model_solve(kbp_model *model) {
   return status;
 }
 
+kbp_status kbp_model_apply(const kbp_model *model, kbp_matrix x, kbp_matrix out,
+                           const kbp_poll *poll) {
+  if (model->settings.linear)
+    return kbp_features_apply_linear(model, x, out, poll);
+  return kbp_kernel_expand(&model->settings.kernel, &model->centers,
+                           model->coefficients, x, out, poll);
+}
+
 kbp_status kbp_model_predict(kbp_model *model, kbp_matrix x, kbp_matrix out,
                              const kbp_poll *poll) {
   kbp_status status = kbp_model_solve(model);
-  if (status != KBP_OK)
-    return status;
-  if (model->settings.linear)
-    status = kbp_features_predict_linear(model, x, out, poll);
-  else
-    status = kbp_kernel_expand(&model->settings.kernel, &model->centers,
-                               model->coefficients, x, out, poll);
+  if (status == KBP_OK)
+    status = kbp_model_apply(model, x, out, poll);
   return status ? status : check_finite(out);
 }
 

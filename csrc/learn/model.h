@@ -70,6 +70,10 @@ kbp_status kbp_model_solve(kbp_model *model);
 kbp_status kbp_model_predict(kbp_model *model, kbp_matrix x, kbp_matrix out,
                              const kbp_poll *poll);
 
+/* Likewise, but with the coefficients as they stand, and no check. */
+kbp_status kbp_model_apply(const kbp_model *model, kbp_matrix x, kbp_matrix out,
+                           const kbp_poll *poll);
+
 /* The parts of a solved model. An exact one has its examples; the others have
  * their centers as `examples.x`, and a triangle. */
 typedef struct {

@@ -24,10 +24,6 @@ typedef struct {
   size_t *chosen;
 } selection;
 
-static kbp_matrix one_row(kbp_matrix m, size_t row) {
-  return (kbp_matrix){1, m.cols, kbp_matrix_row(m, row)};
-}
-
 /* Each row is as likely as any other, and none is taken twice. */
 static kbp_status sample(selection *self, kbp_matrix x) {
   size_t wanted = self->factor.cols;
@@ -35,7 +31,7 @@ static kbp_status sample(selection *self, kbp_matrix x) {
     double draw = kbp_random_uniform(&self->random) * (double)(x.rows - row);
     if (draw >= (double)wanted)
       continue;
-    if (kbp_centers_add(&self->candidates, one_row(x, row)) != KBP_OK)
+    if (kbp_centers_add(&self->candidates, kbp_rows(x, row, row + 1)) != KBP_OK)
       return KBP_NOMEM;
     wanted--;
   }
@@ -119,7 +115,8 @@ static kbp_status adopt(kbp_model *model, const selection *self, double scale) {
     double *to = kbp_matrix_row(model->squares.triangle, term);
     for (size_t col = term; col < terms; col++)
       to[col] = scale * from[self->chosen[col]];
-    kbp_matrix point = one_row(self->candidates.points, self->chosen[term]);
+    size_t center = self->chosen[term];
+    kbp_matrix point = kbp_rows(self->candidates.points, center, center + 1);
     status = kbp_centers_add(&model->centers, point);
   }
   return status;

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/lanes.h"
+#include "base/matrix.h"
 
 /* Inner loops keep this many sums side by side, whatever the lanes' width. */
 enum { KBP_TILE = 16, KBP_TILE_VECTORS = KBP_TILE / KBP_LANES };
@@ -20,6 +21,11 @@ static inline size_t kbp_least(size_t a, size_t b) {
 
 static inline size_t kbp_whole_tiles(size_t count) {
   return (count + KBP_TILE - 1) / KBP_TILE * KBP_TILE;
+}
+
+/* A view of the rows from `first` to before `end`. */
+static inline kbp_matrix kbp_rows(kbp_matrix m, size_t first, size_t end) {
+  return (kbp_matrix){end - first, m.cols, kbp_matrix_row(m, first)};
 }
 
 double KBP_LEVELS(kbp_dot, (const double *x, const double *y, size_t count));

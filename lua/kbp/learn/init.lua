@@ -3,6 +3,7 @@ local check = require "kbp.check"
 local core = require "kbp.core"
 local saved = require "kbp.saved"
 local settings = require "kbp.learn.settings"
+local tune = require "kbp.learn.tune"
 
 local learn = {}
 
@@ -80,6 +81,17 @@ local function adopt(self, fitted, used, rows)
   return self
 end
 
+---The settings for a fit, and its inputs as a matrix.
+---@param self kbp.Model
+---@param X kbp.Rows
+---@return table
+---@return kbp.matrix
+local function prepare(self, X)
+  local inputs = core.matrix(X, "X")
+  return settings.resolve(settings[self.kind](self.options), inputs.cols),
+    inputs
+end
+
 ---Learns from these rows alone. After a failure the model is as it was.
 ---@param X kbp.Rows
 ---@param Y kbp.Rows|number[]
@@ -89,13 +101,32 @@ end
 function Model:fit(X, Y, options)
   check_self(self, "fit")
   local weights = check.options("fit", options, FIT).weights
-  X = core.matrix(X, "X")
-  local used = settings.resolve(settings[self.kind](self.options), X.cols)
-  local fitted, rows = core.fit_model(used, X, Y, weights)
+  local used, inputs = prepare(self, X)
+  local fitted, rows = core.fit_model(used, inputs, Y, weights)
   if not fitted then
     return nil, "fit: " .. SINGULAR
   end
   return adopt(self, fitted, used, rows)
+end
+
+---Chooses sigma and lambda by validation on later rows, makes them the model's
+---options, and fits it to all the rows.
+---@param X kbp.Rows in order of time
+---@param Y kbp.Rows|number[]
+---@param options? kbp.TuneOptions
+---@return kbp.Model? self nil if every kernel matrix is singular
+---@return kbp.Tuning|string tuning or the message
+function Model:tune(X, Y, options)
+  check_self(self, "tune")
+  local used, inputs = prepare(self, X)
+  local found = tune.search(used, inputs, Y, options)
+  local best = self:clone { sigma = found.sigma, lambda = found.lambda }
+  local weights = options and options.weights
+  if not (found.lambda and best:fit(inputs, Y, { weights = weights })) then
+    return nil, "tune: " .. SINGULAR
+  end
+  self.options = best.options
+  return adopt(self, best.fitted, best.used, best.rows), found
 end
 
 ---Learns from more rows, or from one flat row; or after a failure, from none.
@@ -123,6 +154,36 @@ end
 ---@overload fun(self: kbp.Model, x: number[]): number[]
 function Model:predict(X)
   return fitted_of(self, "predict"):predict(X)
+end
+
+---@class kbp.ModelParameters
+---@field coefficients kbp.matrix a row per output
+---@field centers? kbp.matrix of kernel ridge: a row per coefficient
+---@field sigma? number of kernel ridge
+---@field intercept? number[] of least squares: one per output
+
+---The numbers in the model's formula.
+---@return kbp.ModelParameters
+function Model:parameters()
+  local fitted = fitted_of(self, "parameters")
+  local parts = fitted:parts()
+  local coefficients = parts.coefficients
+  if self.kind == "krr" then
+    local sigma = self.used.sigma
+    return {
+      coefficients = coefficients,
+      centers = parts.centers,
+      sigma = sigma,
+    }
+  end
+  local slopes, origin = {}, {}
+  for i = 1, self.inputs do
+    slopes[i], origin[i] = coefficients.cols - self.inputs + i, 0
+  end
+  return {
+    coefficients = coefficients:select(slopes),
+    intercept = fitted:predict(origin),
+  }
 end
 
 ---A new model, not yet fitted, with these options but for `changes`.

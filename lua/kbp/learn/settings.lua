@@ -65,7 +65,7 @@ local LINEAR = {
 ---@param options { sigma: any }
 function settings.check_width(where, kernel, options)
   if options.sigma and not settings.widths[kernel] then
-    check.fail(where, "this kernel has no sigma")
+    check.fail(where, "this model has no sigma")
   end
 end
 
