@@ -35,3 +35,31 @@ void *kbp_grow(void *block, size_t *capacity, size_t count, size_t size) {
     *capacity = wanted;
   return moved;
 }
+
+/* Each block starts with a cache line that points to the block before it. */
+void *kbp_arena_alloc(kbp_arena *arena, size_t count, size_t size) {
+  size_t bytes = kbp_size_product(count, size);
+  void **block = bytes <= PTRDIFF_MAX ? kbp_alloc(bytes + CACHE_LINE, 1) : NULL;
+  if (!block) {
+    arena->failed = true;
+    return NULL;
+  }
+  *block = arena->newest;
+  arena->newest = block;
+  arena->bytes += bytes;
+  return (char *)block + CACHE_LINE;
+}
+
+void *kbp_arena_zero(kbp_arena *arena, size_t count, size_t size) {
+  void *block = kbp_arena_alloc(arena, count, size);
+  return block ? memset(block, 0, count * size) : NULL;
+}
+
+void kbp_arena_release(kbp_arena *arena) {
+  while (arena->newest) {
+    void **block = arena->newest;
+    arena->newest = *block;
+    free(block);
+  }
+  *arena = (kbp_arena){0};
+}

@@ -2,6 +2,7 @@
 #ifndef KBP_BASE_PLATFORM_H
 #define KBP_BASE_PLATFORM_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -30,5 +31,9 @@ void kbp_platform_run(int threads, void (*work)(void *context, int worker),
  * A link is followed and permissions are kept; a device or a pipe is simply
  * written to. Returns 0, or an errno value with the old file untouched. */
 int kbp_platform_replace_file(const char *path, const char *bytes, size_t size);
+
+/* A lock for microseconds of work among those workers. It starts as false. */
+void kbp_platform_lock(atomic_bool *held);
+void kbp_platform_unlock(atomic_bool *held);
 
 #endif
