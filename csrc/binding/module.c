@@ -14,8 +14,15 @@ int luaopen_kbp_core(lua_State *L) {
   kbp_open_calendar(L);
 
   /* measure */
+  kbp_open_utility(L);
+  kbp_open_batch(L);
 
   /* paths */
+  kbp_open_trellis(L);
+  kbp_open_portfolio(L);
+  kbp_open_graph(L);
+  kbp_open_walks(L);
+  kbp_open_search(L);
 
   /* learn */
   kbp_open_saved(L);

@@ -13,8 +13,15 @@ void kbp_open_platform(lua_State *L);
 void kbp_open_calendar(lua_State *L);
 
 /* measure */
+void kbp_open_utility(lua_State *L);
+void kbp_open_batch(lua_State *L);
 
 /* paths */
+void kbp_open_trellis(lua_State *L);
+void kbp_open_portfolio(lua_State *L);
+void kbp_open_graph(lua_State *L);
+void kbp_open_walks(lua_State *L);
+void kbp_open_search(lua_State *L);
 
 /* learn */
 void kbp_open_saved(lua_State *L);

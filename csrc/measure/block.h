@@ -65,9 +65,9 @@ static inline const double *kbp_block_tile(const kbp_block *block,
 /* Writes the returns of the tile that holds `path` to out[t * KBP_TILE + i],
  * with residue as exactly 0. Bit i of the result is set if that account is
  * ruined; its returns after the ruin are 0. */
-unsigned KBP_LEVELS(kbp_block_returns, (const kbp_block *block,
-                                        const kbp_run *run, size_t path,
-                                        double *out));
+unsigned KBP_LEVELS(kbp_block_returns,
+                    (const kbp_block *block, const kbp_run *run, size_t path,
+                     double *out));
 
 /* A utility, as the search engines see it. `score` writes one number per slot
  * of the block: higher is better, and NaN is undefined. */

@@ -173,7 +173,8 @@ KBP_INLINE kbp_lanes deviation(const context *c, const tally *s, int part,
   kbp_mask cancelled = squares < s->risk * 1e-3;
   if (__builtin_expect(kbp_mask_bits(cancelled), 0)) {
     kbp_lanes centred = centred_squares(*c, part, mean, kind, growth);
-    squares = kbp_lanes_select(cancelled, kbp_lanes_max(ZERO, centred), squares);
+    squares =
+        kbp_lanes_select(cancelled, kbp_lanes_max(ZERO, centred), squares);
   }
   kbp_lanes spread = kbp_lanes_sqrt(squares * c->per_degree) * c->per_unit;
   return without_residue(spread, c->noise);

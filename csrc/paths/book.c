@@ -8,7 +8,9 @@ enum { MOST_CELLS = 1 << 25, MOST_VISITS = 1 << 26 };
 /* States */
 
 static int32_t nearest_flat(const kbp_limits *limits) {
-  return limits->least > 0 ? limits->least : limits->most < 0 ? -limits->most : 0;
+  return limits->least > 0  ? limits->least
+         : limits->most < 0 ? -limits->most
+                            : 0;
 }
 
 /* An odometer over the positions within the gross limit. `spare` is the gross
@@ -240,8 +242,10 @@ static kbp_status link_book(kbp_book *book, linker *k, kbp_arena *arena) {
   }
   add_move(k, (kbp_move){0});
   book->opening = link_rows(k, start, 1, link_trades, arena);
-  book->trading = link_rows(k, book->holdings, book->states, link_trades, arena);
-  book->closing = link_rows(k, book->holdings, book->states, link_closing, arena);
+  book->trading =
+      link_rows(k, book->holdings, book->states, link_trades, arena);
+  book->closing =
+      link_rows(k, book->holdings, book->states, link_closing, arena);
   book->move_count = k->move_count;
   book->moves = copy_to(arena, k->moves, k->move_count, sizeof(kbp_move));
   return arena->failed ? KBP_NOMEM : k->status;

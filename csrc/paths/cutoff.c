@@ -88,8 +88,10 @@ static int64_t estimate(const kbp_cutoff *c, const kbp_detours *map,
   if (other.count == 0 || other.count == from.count) {
     slack += 4 * (slack - (double)other.slack);
   } else {
-    double root = sqrt(slack), rise = log((double)other.count / (double)from.count);
-    root += (sqrt((double)other.slack) - root) * log(count / (double)from.count) / rise;
+    double root = sqrt(slack),
+           rise = log((double)other.count / (double)from.count);
+    root += (sqrt((double)other.slack) - root) *
+            log(count / (double)from.count) / rise;
     slack = fmin(root * root, 4 * slack);
   }
   int64_t least = from.slack + 1;
@@ -104,8 +106,8 @@ static kbp_status aim_pass(kbp_cutoff *c, kbp_split *split) {
   double k = (double)c->k, low = (double)c->low.count;
   int64_t gap = c->k - c->low.count, cheap = BAND_PER_HEAD * c->heads + 64;
   bool is_band = gap <= cheap && 2 * gap <= c->k;
-  double aim = is_band ? k + (k - low) / 2 + 8
-                       : fmin(GROWTH * low, k - (k - low) / 20);
+  double aim =
+      is_band ? k + (k - low) / 2 + 8 : fmin(GROWTH * low, k - (k - low) / 20);
   int64_t bound = estimate(c, &split->map, aim);
   if (bound > split->map.reach) {
     int64_t reach = 2 * aim > k ? estimate(c, &split->map, 1.4 * k + 8) : bound;
@@ -127,7 +129,8 @@ static bool is_settled(kbp_cutoff *c, const kbp_detours *map) {
                                   c->low.slack >= kbp_detours_longest(map));
 }
 
-/* A split built for far more routes than are wanted is cut in the wrong place. */
+/* A split built for far more routes than are wanted is cut in the wrong place.
+ */
 static kbp_status finish(const kbp_cutoff *c, kbp_split *split) {
   int64_t bound = kbp_cutoff_bound(c);
   if (split->map.reach - bound <= bound / 4)

@@ -55,7 +55,8 @@ static kbp_status expand(kbp_detours *map, int32_t id) {
     int32_t node = layer->links.arcs[arc].to;
     if (ahead[node] == -INFINITY)
       continue;
-    int64_t slack = (int64_t)(best - (kbp_layer_gain(layer, arc) + ahead[node]));
+    int64_t slack =
+        (int64_t)(best - (kbp_layer_gain(layer, arc) + ahead[node]));
     int64_t lead = fork.lead + slack;
     if (lead > map->reach) {
       map->beyond = lead < map->beyond ? lead : map->beyond;

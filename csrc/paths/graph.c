@@ -41,7 +41,8 @@ static void mark_reachable(solver *s, bool forward) {
   s->queue[count++] = forward ? graph->source : graph->target;
   s->marks[s->queue[0]] |= mark;
   for (size_t i = 0; i < count; i++)
-    for (int32_t j = at.first[s->queue[i]]; j < at.first[s->queue[i] + 1]; j++) {
+    for (int32_t j = at.first[s->queue[i]]; j < at.first[s->queue[i] + 1];
+         j++) {
       int32_t next = end_of(graph->edges[at.edges[j]], forward);
       if (!(s->marks[next] & mark))
         s->queue[count++] = next;
@@ -127,9 +128,9 @@ static kbp_status solve(kbp_graph *graph, solver *s, size_t *negative) {
     size_t exits = graph->leaving.first[n + 1] - graph->leaving.first[n];
     most_exits = exits > most_exits ? exits : most_exits;
   }
-  graph->network = (kbp_network){graph->nodes, most_exits,  graph->source,
-                                 s->value,     s->choice,   graph_exits,
-                                 graph};
+  graph->network =
+      (kbp_network){graph->nodes, most_exits,  graph->source, s->value,
+                    s->choice,    graph_exits, graph};
   *negative = first_negative(s);
   if (*negative < graph->edge_count)
     return solve_acyclic(s) ? KBP_OK : KBP_INVALID;

@@ -30,7 +30,8 @@ static inline kbp_heap_entry kbp_heap_replace(kbp_heap *heap,
   kbp_heap_entry *entries = heap->entries, top = entries[0];
   size_t at = 0;
   for (size_t child = 1; child < heap->count; child = 2 * at + 1) {
-    if (child + 1 < heap->count && entries[child + 1].gain > entries[child].gain)
+    if (child + 1 < heap->count &&
+        entries[child + 1].gain > entries[child].gain)
       child++;
     if (entries[child].gain <= entry.gain)
       break;

@@ -61,7 +61,8 @@ static kbp_status choose_grain(const builder *b) {
   if (!(range + value <= KBP_MAX_RETURN))
     return KBP_NOT_FINITE;
   kbp_trellis *trellis = b->trellis;
-  double grain = trellis->grain = trellis->gain_grain = kbp_trellis_grain(range);
+  double grain = trellis->grain = trellis->gain_grain =
+      kbp_trellis_grain(range);
   trellis->ledger =
       (kbp_ledger){.steps = b->steps,
                    .growth = portfolio->compound ? KBP_ACCOUNT : KBP_FIXED,
@@ -76,8 +77,9 @@ static void price_layer(const builder *b, const kbp_book *book,
   double per_grain = 1 / b->trellis->grain;
   for (int32_t i = 0; i < layer->assets; i++) {
     terms u = terms_of(b, layer->step, (size_t)layer->first_asset + i);
-    b->terms[i] = (terms){round(u.move * per_grain), round(u.trade * per_grain),
-                          round(u.borrow * per_grain), round(u.close * per_grain)};
+    b->terms[i] =
+        (terms){round(u.move * per_grain), round(u.trade * per_grain),
+                round(u.borrow * per_grain), round(u.close * per_grain)};
   }
   const double *lots = book->holdings;
   for (size_t state = 0; state < book->states; state++) {
@@ -137,14 +139,14 @@ kbp_status kbp_portfolio_build(const kbp_portfolio *portfolio,
                                kbp_trellis *trellis) {
   size_t assets = portfolio->rules.assets, steps = portfolio->prices.rows - 1;
   size_t groups = portfolio->joint ? 1 : assets, size = assets / groups;
-  builder b = {
-      .portfolio = portfolio,
-      .trellis = trellis,
-      .steps = steps,
-      .limits = kbp_arena_alloc(&trellis->arena, assets, sizeof(kbp_limits)),
-      .terms = kbp_arena_alloc(&trellis->arena, assets, sizeof(terms)),
-      .states_left = KBP_MAX_NODES / steps,
-      .arcs_left = portfolio->most_arcs / steps};
+  builder b = {.portfolio = portfolio,
+               .trellis = trellis,
+               .steps = steps,
+               .limits =
+                   kbp_arena_alloc(&trellis->arena, assets, sizeof(kbp_limits)),
+               .terms = kbp_arena_alloc(&trellis->arena, assets, sizeof(terms)),
+               .states_left = KBP_MAX_NODES / steps,
+               .arcs_left = portfolio->most_arcs / steps};
   if (trellis->arena.failed)
     return KBP_NOMEM;
   trellis->assets = assets;

@@ -5,8 +5,6 @@
 #include "base/matrix.h"
 #include "paths/book.h"
 
-enum { KBP_MAX_LOTS = 1000000 };
-
 typedef struct {
   double lot;    /* units of the asset in one lot */
   double cost;   /* on the value traded */

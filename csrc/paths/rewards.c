@@ -54,11 +54,11 @@ static kbp_status round_gains(kbp_trellis *trellis) {
 }
 
 /* Lays the layer, whose node count is set, and sets that of the next. */
-static kbp_status lay_stage(kbp_layer *layer, kbp_matrix stage,
+static kbp_status lay_stage(kbp_layer *layer, kbp_matrix stage, bool is_last,
                             kbp_arena *arena) {
   const double *from = stage.data, *to = kbp_matrix_row(stage, 1);
   kbp_links *links = &layer->links;
-  layer[1].links.nodes = 1 + (int32_t)largest_of(to, stage.cols);
+  layer[1].links.nodes = is_last ? 1 : 1 + (int32_t)largest_of(to, stage.cols);
   links->first = kbp_arena_zero(arena, links->nodes + 1, sizeof(int32_t));
   links->arcs = kbp_arena_alloc(arena, stage.cols, sizeof(kbp_arc));
   layer->arrive = kbp_arena_zero(arena, layer[1].links.nodes, sizeof(double));
@@ -67,7 +67,7 @@ static kbp_status lay_stage(kbp_layer *layer, kbp_matrix stage,
     return KBP_NOMEM;
   memcpy(layer->act, kbp_matrix_row(stage, 2), stage.cols * sizeof(double));
   for (size_t arc = 0; arc < stage.cols; arc++) {
-    links->arcs[arc] = (kbp_arc){(int32_t)to[arc], (int32_t)arc};
+    links->arcs[arc] = (kbp_arc){is_last ? 0 : (int32_t)to[arc], (int32_t)arc};
     links->first[(size_t)from[arc] + 1]++;
   }
   for (int32_t node = 0; node < links->nodes; node++)
@@ -85,7 +85,8 @@ kbp_status kbp_rewards_build(kbp_trellis *trellis, const kbp_matrix *stages,
   for (size_t t = 0; t < count && status == KBP_OK; t++) {
     trellis->layers[t].step = (int32_t)t;
     trellis->layers[t].assets = 1;
-    status = lay_stage(&trellis->layers[t], stages[t], &trellis->arena);
+    status = lay_stage(&trellis->layers[t], stages[t], t + 1 == count,
+                       &trellis->arena);
   }
   if (status == KBP_OK)
     status = round_gains(trellis);

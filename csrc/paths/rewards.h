@@ -10,8 +10,8 @@
 
 /* Fills a zeroed trellis. A stage has a column per arc and three rows: the
  * node it leaves, in rising order; the node it reaches; and its reward. Nodes
- * count from 0 in each stage, and the last stage reaches node 0 alone.
- * KBP_INVALID if no route reaches it. */
+ * count from 0 in each stage, and those that the last stage reaches are one
+ * end. */
 kbp_status kbp_rewards_build(kbp_trellis *trellis, const kbp_matrix *stages,
                              size_t count);
 

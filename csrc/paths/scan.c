@@ -83,12 +83,12 @@ void kbp_parcel_start(kbp_parcel *parcel, const kbp_scan *scan,
   parcel->runs = kbp_arena_alloc(arena, runs, sizeof(kbp_run));
   parcel->stretches = kbp_arena_alloc(arena, runs, sizeof(kbp_stretch));
   parcel->heads = kbp_arena_alloc(arena, runs * rows, sizeof(double));
-  parcel->block = (kbp_block){
-      .ledger = ledger,
-      .rows = rows,
-      .runs = parcel->runs,
-      .scratch = kbp_arena_alloc(arena, kbp_block_scratch(ledger.steps),
-                                 sizeof(double))};
+  parcel->block =
+      (kbp_block){.ledger = ledger,
+                  .rows = rows,
+                  .runs = parcel->runs,
+                  .scratch = kbp_arena_alloc(
+                      arena, kbp_block_scratch(ledger.steps), sizeof(double))};
 }
 
 bool kbp_scan_fill(kbp_scan *scan, kbp_parcel *parcel, int64_t *budget) {

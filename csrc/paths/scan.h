@@ -11,8 +11,8 @@
 /* The routes of one head that are among the k best. */
 typedef struct {
   const kbp_endings *list;
-  int64_t head;  /* its place in the order */
-  int64_t slack; /* the head's own */
+  int64_t head;      /* its place in the order */
+  int64_t slack;     /* the head's own */
   size_t first, end; /* its endings */
 } kbp_stretch;
 
@@ -20,8 +20,8 @@ typedef struct {
   kbp_split split;
   kbp_cutoff cutoff;
   bool positions;
-  int64_t count;     /* k, or the number of routes if that is less */
-  int64_t delivered; /* since the last rewind */
+  int64_t count;      /* k, or the number of routes if that is less */
+  int64_t delivered;  /* since the last rewind */
   int64_t most_slack; /* among those */
   int64_t ties_left;
   kbp_walker walker;

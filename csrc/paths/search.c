@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 enum {
-  ROUTES_PER_HEAD = 4,      /* scored in the time that a head is counted */
-  SHARED_PARCELS = 16,      /* taken at once, so that the lock is rare */
+  ROUTES_PER_HEAD = 4,        /* scored in the time that a head is counted */
+  SHARED_PARCELS = 16,        /* taken at once, so that the lock is rare */
   CELLS_PER_THREAD = 1 << 21, /* less work than this does not pay for one */
 };
 
@@ -86,7 +86,8 @@ static void work(void *context, int index) {
   worker *w = &search->workers[index];
   for (size_t count; (count = take_parcels(search, w)) > 0;)
     for (size_t i = 0; i < count; i++) {
-      w->status = scorer->score(scorer->context, &w->parcels[i].block, w->scores);
+      w->status =
+          scorer->score(scorer->context, &w->parcels[i].block, w->scores);
       if (w->status != KBP_OK)
         return;
       kbp_keeper_sift(&w->keeper, &w->parcels[i], w->scores);

@@ -20,7 +20,7 @@ typedef struct {
   size_t count;
   int64_t *slack;
   kbp_ending *endings;
-  int shift;      /* guide[slack >> shift] is where to start looking */
+  int shift; /* guide[slack >> shift] is where to start looking */
   int32_t *guide;
   double *tiles; /* what each ending adds to a head's rows, once filled */
 } kbp_endings;

@@ -31,8 +31,8 @@ typedef struct {
 
 typedef struct {
   kbp_links links;
-  int32_t first_node; /* of the layer, counted over the whole trellis */
-  int32_t step;       /* KBP_NO_STEP where routes only merge, at no profit */
+  int32_t first_node;   /* of the layer, counted over the whole trellis */
+  int32_t step;         /* KBP_NO_STEP where routes only merge, at no profit */
   double *arrive, *act; /* an arc's profit is arrive[to] + act[move] */
   double *gain;         /* each arc's source utility; NULL for its profit */
   /* Arriving at a node holds `assets` positions, from `first_asset` on.

@@ -14,6 +14,11 @@ local HOMES = {
   read_prices = { "kbp.data.read", "prices" },
 
   -- Problems and utilities
+  portfolio = { "kbp.paths.portfolio", "new" },
+  process = { "kbp.paths.process", "new" },
+  graph = { "kbp.paths.graph", "new" },
+  utility = { "kbp.measure.utility", "new" },
+  metrics = { "kbp.measure.metrics" },
 
   -- Models
   krr = { "kbp.learn", "krr" },

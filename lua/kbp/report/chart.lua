@@ -119,7 +119,13 @@ function chart.intervals(options)
   end
   return plot.draw(
     options,
-    { x = x, y = y, rows = #names, shapes = { segment("zero", 0, 0, 0, 1), shapes }, cells = cells }
+    {
+      x = x,
+      y = y,
+      rows = #names,
+      shapes = { segment("zero", 0, 0, 0, 1), shapes },
+      cells = cells,
+    }
   )
 end
 
