@@ -16,6 +16,7 @@ int luaopen_kbp_core(lua_State *L) {
   /* measure */
   kbp_open_utility(L);
   kbp_open_batch(L);
+  kbp_open_bootstrap(L);
 
   /* paths */
   kbp_open_trellis(L);

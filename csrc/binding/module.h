@@ -15,6 +15,7 @@ void kbp_open_calendar(lua_State *L);
 /* measure */
 void kbp_open_utility(lua_State *L);
 void kbp_open_batch(lua_State *L);
+void kbp_open_bootstrap(lua_State *L);
 
 /* paths */
 void kbp_open_trellis(lua_State *L);

@@ -19,6 +19,7 @@ local HOMES = {
   graph = { "kbp.paths.graph", "new" },
   utility = { "kbp.measure.utility", "new" },
   metrics = { "kbp.measure.metrics" },
+  interval = { "kbp.measure.bootstrap", "interval" },
 
   -- Models
   krr = { "kbp.learn", "krr" },

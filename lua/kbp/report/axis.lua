@@ -78,7 +78,7 @@ end
 ---@param options kbp.AxisOptions
 ---@return kbp.Axis
 local function linear(low, high, options)
-  if high - low <= 1e-12 * math.abs(high) + 1e-300 then
+  if high - low <= 1e-7 * math.abs(high) + 1e-300 then
     local margin = math.max(0.01 * math.abs(high), 0.01)
     low, high = low - margin, high + margin
   end
