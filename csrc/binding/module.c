@@ -11,6 +11,8 @@ int luaopen_kbp_core(lua_State *L) {
   kbp_open_platform(L);
 
   /* series */
+  kbp_open_features(L);
+  kbp_open_simulate(L);
   kbp_open_calendar(L);
 
   /* measure */

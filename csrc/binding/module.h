@@ -10,6 +10,8 @@ void kbp_open_matrix(lua_State *L);
 void kbp_open_platform(lua_State *L);
 
 /* series */
+void kbp_open_features(lua_State *L);
+void kbp_open_simulate(lua_State *L);
 void kbp_open_calendar(lua_State *L);
 
 /* measure */

@@ -28,6 +28,7 @@ local HOMES = {
   loads = { "kbp.saved", "loads" },
 
   -- Experiments
+  experiment = { "kbp.experiment", "new" },
 
   -- CVaR policy gradients
 }

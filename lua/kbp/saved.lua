@@ -14,6 +14,7 @@ local KINDS = {
   model = "kbp.learn",
 
   -- Experiments
+  controller = "kbp.controller",
 
   -- CVaR policy gradients
 }

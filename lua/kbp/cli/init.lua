@@ -11,7 +11,10 @@ local cli = {}
 
 ---The modules under kbp.cli, in the order that the help lists them.
 ---@type string[]
-local COMMANDS = {}
+local COMMANDS = {
+  "run",
+  "signal",
+}
 
 ---@param argv string[]
 local function dispatch(argv)

@@ -1,0 +1,29 @@
+/* A model's inputs: returns from prices, and their scaling and layout. */
+#ifndef KBP_SERIES_FEATURES_H
+#define KBP_SERIES_FEATURES_H
+
+#include <stdbool.h>
+
+#include "base/matrix.h"
+
+/* The root mean square of the returns from each row of `prices` to the next,
+ * over all assets; 0 with fewer than two rows. */
+double kbp_features_volatility(kbp_matrix prices);
+
+/* Writes each column's centre and its root mean square distance from it. The
+ * centre is the mean, or 0 unless `centred`. A column that is constant but for
+ * rounding gets the scale 1. `x` has at least one row. */
+void kbp_features_moments(kbp_matrix x, bool centred, double *centre,
+                          double *scale);
+
+/* Each row of `layout` lists columns of `x`, from 0, `out.cols` of them. Every
+ * row of `x` gives one row of `out` for each of the `groups` rows of `layout`.
+ */
+void kbp_features_gather(kbp_matrix x, const size_t *layout, size_t groups,
+                         kbp_matrix out);
+
+/* Replaces each value by (value - centre) / scale, column by column. */
+void kbp_features_standardise(kbp_matrix x, const double *centre,
+                              const double *scale);
+
+#endif

@@ -1,0 +1,277 @@
+-- A trained controller, and the one step from prices to a position that the
+-- walk-forward, `decide` and the command all take.
+local check = require "kbp.check"
+local core = require "kbp.core"
+local features = require "kbp.controller.features"
+local member = require "kbp.controller.member"
+local saved = require "kbp.saved"
+local series = require "kbp.data.series"
+
+local controller = {}
+
+---How forecasts, which are in lots, become fractions of capital.
+---@class kbp.Trading
+---@field target "position"|"trade"
+---@field holdings boolean whether the position is an input
+---@field max_position integer
+---@field max_trade integer
+---@field max_leverage? number with a volatility target only
+
+---What the past has chosen.
+---@class kbp.Tuning
+---@field weights number[] of the members, summing to 1
+---@field speed number
+---@field scale? number over the market's volatility, multiplies the positions
+
+---@class kbp.Controller
+---@field names string[] the assets, in the order of a position
+---@field history integer the rows of prices that `decide` needs
+---@field frequency string of the rows that it was trained on, as "daily"
+---@field date string of the last of those rows
+---@field lag integer
+---@field features kbp.Features
+---@field members kbp.Member[]
+---@field trading kbp.Trading
+---@field tuning kbp.Tuning
+local Controller = { __name = "kbp.controller" }
+Controller.__index = Controller
+
+controller.rule = check.rule("a controller", function(value)
+  return getmetatable(value) == Controller
+end)
+
+---@param parts table the fields of kbp.Controller
+---@return kbp.Controller
+function controller.new(parts)
+  return setmetatable(parts, Controller)
+end
+
+---@param value number
+---@param limit number
+---@return number
+local function clamp(value, limit)
+  return value > limit and limit or value < -limit and -limit or value
+end
+
+---The fraction of capital in a lot. Prices that stand still give no measure of
+---risk, so under a volatility target they get no position.
+---@param volatility number the market's
+---@param scale? number|false without one, there is no volatility target
+---@return number
+function Controller:lot(volatility, scale)
+  local lot = 1 / (self.trading.max_position * #self.names)
+  if scale then
+    return volatility > 0 and lot * scale / volatility or 0
+  end
+  return lot
+end
+
+---@param self kbp.Controller
+---@param holdings number[]
+---@param lot number
+---@return number[]
+local function in_lots(self, holdings, lot)
+  local lots = {}
+  for i, fraction in ipairs(holdings) do
+    lots[i] = lot > 0 and clamp(fraction / lot, self.trading.max_position) or 0
+  end
+  return lots
+end
+
+---What the models are given: the features, and the holdings if they count.
+---@param inputs number[]
+---@param lots number[]
+---@return number[]
+function Controller:model_inputs(inputs, lots)
+  if not self.trading.holdings then
+    return inputs
+  end
+  local state = table.move(inputs, 1, #inputs, 1, {})
+  return table.move(lots, 1, #lots, #inputs + 1, state)
+end
+
+---Each member's position, in lots and within the limits of the labels.
+---@param self kbp.Controller
+---@param where string
+---@param inputs number[]
+---@param lots number[]
+---@return number[][]
+local function opinions_of(self, where, inputs, lots)
+  local trading, opinions = self.trading, {}
+  local state = core.matrix { self:model_inputs(inputs, lots) }
+  for m, one in ipairs(self.members) do
+    opinions[m] = one:forecast(where, state)
+    for i, wanted in ipairs(opinions[m]) do
+      if trading.target == "trade" then
+        wanted = lots[i] + clamp(wanted, trading.max_trade)
+      end
+      opinions[m][i] = clamp(wanted, trading.max_position)
+    end
+  end
+  return opinions
+end
+
+---@param position number[]
+---@param limit number
+local function cap_leverage(position, limit)
+  local gross = 0
+  for _, fraction in ipairs(position) do
+    gross = gross + math.abs(fraction)
+  end
+  if gross > limit then
+    for i, fraction in ipairs(position) do
+      position[i] = fraction * (limit / gross)
+    end
+  end
+end
+
+---The decision step.
+---@param where string
+---@param inputs number[] from Features:observe
+---@param volatility number likewise
+---@param holdings number[] the last decision
+---@return number[] position
+---@return number[] aim the position at full speed, before the cap
+---@return number[][] opinions each member's aim, in lots
+function Controller:step(where, inputs, volatility, holdings)
+  local lot, tuning = self:lot(volatility, self.tuning.scale), self.tuning
+  local lots = in_lots(self, holdings, lot)
+  local opinions = opinions_of(self, where, inputs, lots)
+  local position, aim = {}, {}
+  for i, held in ipairs(holdings) do
+    local blend = 0
+    for m, weight in ipairs(tuning.weights) do
+      blend = blend + weight * opinions[m][i]
+    end
+    aim[i] = lot * blend
+    position[i] = (1 - tuning.speed) * held + tuning.speed * aim[i]
+  end
+  cap_leverage(position, self.trading.max_leverage or math.huge)
+  return position, aim, opinions
+end
+
+---@return number[]
+function Controller:flat()
+  local position = {}
+  for i = 1, #self.names do
+    position[i] = 0.0
+  end
+  return position
+end
+
+local DECIDE = "controller:decide"
+
+local PRICES = check.rule("a series, a matrix or an array of rows", function(p)
+  return type(p) == "table" or type(p) == "userdata" and p.rows
+end)
+
+local HOLDINGS = check.array(check.number { min = -1e6, max = 1e6 })
+
+---The controller's assets out of a series, which may hold others too.
+---@param self kbp.Controller
+---@param prices kbp.Series
+---@return kbp.Series
+local function own_assets(self, prices)
+  local columns, same = {}, #prices.names == #self.names
+  for column, name in ipairs(prices.names) do
+    columns[name], same = column, same and name == self.names[column]
+  end
+  if same then
+    return prices
+  end
+  for _, name in ipairs(self.names) do
+    if not columns[name] then
+      local template = "the controller trades %s, but the prices lack %s"
+      check.fail(DECIDE, template, table.concat(self.names, ", "), name)
+    end
+  end
+  local whole = #self.features.functions > 0
+  local first = whole and 1 or math.max(1, #prices.dates - self.history + 1)
+  return prices:slice(first):select(self.names)
+end
+
+---The next position, decided at the last row of `prices`.
+---@param prices kbp.Series|kbp.Matrix|number[][]
+---@param holdings? number[] the last decision, traded yet or not; default flat
+---@return number[] position one fraction of capital per asset
+---@return number[] aim where the position is heading
+function Controller:decide(prices, holdings)
+  check.value(DECIDE, "self", self, controller.rule)
+  check.value(DECIDE, "prices", prices, PRICES)
+  holdings = holdings == nil and self:flat()
+    or check.value(DECIDE, "holdings", holdings, HOLDINGS)
+  if #holdings ~= #self.names then
+    local template = "holdings has %d numbers, for %d assets"
+    check.fail(DECIDE, template, #holdings, #self.names)
+  end
+  prices = series.is(prices) and own_assets(self, prices) or prices
+  local values = series.is(prices) and prices.values or prices
+  local rows = type(values) == "table" and rawlen(values) or values.rows
+  if rows < self.history then
+    local template = "the controller needs %d rows of prices, got %d"
+    check.fail(DECIDE, template, self.history, rows)
+  end
+  local inputs, volatility = self.features:observe(DECIDE, prices, rows)
+  local position, aim = self:step(DECIDE, inputs, volatility, holdings)
+  return position, aim
+end
+
+---@param where string
+---@param self kbp.Controller
+---@return table
+local function state_of(where, self)
+  check.value(where, "self", self, controller.rule)
+  local state = {}
+  for name, value in pairs(self) do
+    state[name] = value
+  end
+  state.features, state.members = self.features:state(), {}
+  for i, one in ipairs(self.members) do
+    state.members[i] = one:state()
+  end
+  return state
+end
+
+---@return string bytes for kbp.loads
+function Controller:dump()
+  return saved.dump("controller", state_of("controller:dump", self))
+end
+
+---@param path string
+---@return true? saved
+---@return string? message
+function Controller:save(path)
+  return saved.write(path, "controller", state_of("controller:save", self))
+end
+
+local STATE = {}
+for name, rule in pairs {
+  names = check.array(check.string),
+  history = check.integer { min = 1 },
+  frequency = check.string,
+  date = check.string,
+  lag = check.integer { min = 0 },
+  features = check.table,
+  members = check.array(check.table),
+  trading = check.table,
+  tuning = check.table,
+} do
+  STATE[name] = { rule, required = true }
+end
+
+local LOAD_OPTIONS = { features = { check.any }, kernel = { check.any } }
+
+---@param state table
+---@param given? { features?: any, kernel?: function }
+---@return kbp.Controller
+function controller.restore(state, given)
+  local options = check.options("kbp.load", given, LOAD_OPTIONS)
+  state = check.options("the controller", state, STATE)
+  state.features = features.restore(state.features, options.features)
+  for i, one in ipairs(state.members) do
+    state.members[i] = member.restore(one, { kernel = options.kernel })
+  end
+  return controller.new(state)
+end
+
+return controller

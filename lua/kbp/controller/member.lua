@@ -1,0 +1,187 @@
+-- One member of a controller's blend: a kind of model, spread over the assets
+-- in one of three structures.
+local check = require "kbp.check"
+local core = require "kbp.core"
+local saved = require "kbp.saved"
+
+local member = {}
+
+---A fitted model and the columns that it works on. Each row of a layout makes
+---one of the model's rows from a row of inputs or of targets.
+---@class kbp.Unit
+---@field inputs kbp.Matrix a layout
+---@field targets kbp.Matrix a layout
+---@field moments? kbp.Matrix the inputs' centres above their scales
+---@field model? any
+
+---@class kbp.Learner
+---@field name string
+---@field centred boolean whether its inputs have their mean taken off
+---@field make fun(inputs: integer, rows: integer): any a model, to be fitted
+
+---@class kbp.Member
+---@field name string
+---@field units kbp.Unit[] their outputs, in turn, are the assets in order
+---@field learner? kbp.Learner
+local Member = {}
+Member.__index = Member
+
+---@param owners integer[]
+---@param asset? integer
+---@return integer[] columns that describe the asset, or all columns
+local function columns_of(owners, asset)
+  local columns = {}
+  for column, owner in ipairs(owners) do
+    if not asset or owner == asset or owner == 0 then
+      columns[#columns + 1] = column
+    end
+  end
+  return columns
+end
+
+---@param inputs integer[][]
+---@param targets integer[][]
+---@return kbp.Unit
+local function new_unit(inputs, targets)
+  return { inputs = core.matrix(inputs), targets = core.matrix(targets) }
+end
+
+---@type table<string, fun(owners: integer[], assets: integer): kbp.Unit[]>
+local STRUCTURES = {}
+
+function STRUCTURES.joint(owners, assets)
+  local all = {}
+  for asset = 1, assets do
+    all[asset] = asset
+  end
+  return { new_unit({ columns_of(owners) }, { all }) }
+end
+
+function STRUCTURES.separate(owners, assets)
+  local units = {}
+  for asset = 1, assets do
+    units[asset] = new_unit({ columns_of(owners, asset) }, { { asset } })
+  end
+  return units
+end
+
+function STRUCTURES.shared(owners, assets)
+  local inputs, targets = {}, {}
+  for asset = 1, assets do
+    inputs[asset], targets[asset] = columns_of(owners, asset), { asset }
+  end
+  return { new_unit(inputs, targets) }
+end
+
+member.structures = check.keys(STRUCTURES)
+
+---@param learner kbp.Learner
+---@param structure string
+---@param owners integer[] from Features:owners
+---@param assets integer
+---@return kbp.Member
+function member.new(learner, structure, owners, assets)
+  return setmetatable({
+    name = structure .. " " .. learner.name,
+    units = STRUCTURES[structure](owners, assets),
+    learner = learner,
+  }, Member)
+end
+
+---A model reports bad luck, such as a singular matrix, by nil and a message.
+local function succeed(result, message)
+  if not result and message then
+    error(message, 0)
+  end
+end
+
+---Starts afresh: new scaling and new models.
+---@param inputs kbp.Matrix
+---@param targets kbp.Matrix
+function Member:fit(inputs, targets)
+  for _, unit in ipairs(self.units) do
+    local raw = core.gather(inputs, unit.inputs)
+    unit.moments = core.moments(raw, self.learner.centred)
+    unit.model = self.learner.make(raw.cols, raw.rows)
+    local x = core.gather(inputs, unit.inputs, unit.moments)
+    succeed(unit.model:fit(x, core.gather(targets, unit.targets)))
+  end
+end
+
+---Adds rows under the last fit's scaling, to the models that can take them.
+---@param inputs kbp.Matrix
+---@param targets kbp.Matrix
+function Member:append(inputs, targets)
+  for _, unit in ipairs(self.units) do
+    if unit.model.append then
+      local x = core.gather(inputs, unit.inputs, unit.moments)
+      succeed(unit.model:append(x, core.gather(targets, unit.targets)))
+    end
+  end
+end
+
+---@param where string
+---@param unit kbp.Unit
+---@param state kbp.Matrix
+---@return number[]
+local function predict(where, unit, state)
+  local given =
+    unit.model:predict(core.gather(state, unit.inputs, unit.moments))
+  if type(given) == "table" and type(given[1]) == "number" then
+    given = { given }
+  end
+  local out = core.matrix(given, "a model's prediction")
+  local wanted = unit.targets.rows * unit.targets.cols
+  local numbers = out.cols == 1 and out:column(1)
+    or out.rows == 1 and out:row(1)
+  if not numbers or #numbers ~= wanted then
+    local template = "the model must predict %d numbers, but gave %d by %d"
+    check.fail(where, template, wanted, out.rows, out.cols)
+  end
+  return numbers --[[@as number[] ]]
+end
+
+---@param where string
+---@param state kbp.Matrix one row of inputs
+---@return number[] forecast one for each asset
+function Member:forecast(where, state)
+  local forecast = {}
+  for _, unit in ipairs(self.units) do
+    for _, number in ipairs(predict(where, unit, state)) do
+      if number - number ~= 0 then
+        check.fail(where, "the model predicted %s", check.show(number))
+      end
+      forecast[#forecast + 1] = number
+    end
+  end
+  return forecast
+end
+
+---@return table
+function Member:state()
+  local units = {}
+  for i, unit in ipairs(self.units) do
+    if not unit.model.dump then
+      check.fail("controller:save", "a model written in Lua cannot be saved")
+    end
+    units[i] = {
+      inputs = unit.inputs,
+      targets = unit.targets,
+      moments = unit.moments,
+      model = unit.model:dump(),
+    }
+  end
+  return { name = self.name, units = units }
+end
+
+---@param state table from Member:state
+---@param options? table for the models
+---@return kbp.Member
+function member.restore(state, options)
+  for _, unit in ipairs(state.units) do
+    unit.model = assert(saved.loads(unit.model, options))
+  end
+  return setmetatable(state, Member)
+end
+
+return member

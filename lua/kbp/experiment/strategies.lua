@@ -1,0 +1,155 @@
+-- The four strategies: what each learns from, and with which models.
+local check = require "kbp.check"
+local kbp = require "kbp"
+local labels = require "kbp.experiment.labels"
+local options = require "kbp.experiment.options"
+
+---@class kbp.Recipe
+---@field labels kbp.Label[]
+---@field learners kbp.Learner[]
+---@field structures string[]
+---@field trading kbp.Trading
+---@field speed number|"auto"
+
+---`paths` runs the searches, so only a strategy that needs them calls it.
+---@alias kbp.Cook fun(settings: kbp.Settings, paths: function): kbp.Recipe
+
+---@type table<string, kbp.Cook>
+local strategies = {}
+
+-- The option sigma is for this many inputs, as in the paper.
+local SIGMA_INPUTS = 20
+
+-- Without a rank, a fit is exact up to this many rows, and then of this rank.
+local EXACT_ROWS, LARGE_RANK = 4000, 512
+
+-- Least squares with just enough ridge to survive inputs that repeat.
+local LEAST_SQUARES_LAMBDA = 1e-6
+
+---Ridge regression with the kernel x . y / sigma^2, solved in the inputs. It
+---has no intercept, so its inputs keep their natural zero.
+---@param settings kbp.Settings
+---@return kbp.Learner
+local function linear_kernel(settings)
+  local function make(inputs)
+    local lambda = settings.lambda * settings.sigma ^ 2 * inputs / SIGMA_INPUTS
+    return kbp.linear { lambda = lambda, intercept = false }
+  end
+  return { name = "linear", centred = false, make = make }
+end
+
+---@param settings kbp.Settings
+---@return kbp.Learner
+local function gaussian_kernel(settings)
+  local function make(inputs, rows)
+    return kbp.krr {
+      sigma = settings.sigma * math.sqrt(inputs / SIGMA_INPUTS),
+      lambda = settings.lambda,
+      rank = settings.rank or rows > EXACT_ROWS and LARGE_RANK or nil,
+      seed = settings.seed,
+    }
+  end
+  return { name = "gaussian", centred = true, make = make }
+end
+
+---@param settings kbp.Settings
+---@return kbp.Learner[]
+local function kernel_ridge(settings)
+  local learners = {}
+  for i, kernel in ipairs(settings.kernel) do
+    learners[i] = kernel == "linear" and linear_kernel(settings)
+      or gaussian_kernel(settings)
+  end
+  return learners
+end
+
+---@param model any a model, or a function that makes one
+---@return kbp.Learner
+local function given_model(model)
+  local function make(inputs)
+    if type(model) == "function" then
+      local made = model(inputs)
+      return check.value(
+        "kbp.experiment",
+        "what model makes",
+        made,
+        options.model
+      )
+    end
+    return model.clone and model:clone() or model
+  end
+  return { name = "model", centred = true, make = make }
+end
+
+---@param settings kbp.Settings
+---@return number?
+local function leverage_cap(settings)
+  return settings.volatility and settings.max_leverage or nil
+end
+
+---A strategy that learns positions from -1 to 1, without its holdings.
+---@param settings kbp.Settings
+---@param learners kbp.Learner[]
+---@return kbp.Recipe
+local function benchmark(settings, learners)
+  return {
+    labels = labels.signs(settings),
+    learners = learners,
+    structures = settings.structure,
+    speed = settings.speed,
+    trading = {
+      target = "position",
+      holdings = false,
+      max_position = 1,
+      max_trade = 2,
+      max_leverage = leverage_cap(settings),
+    },
+  }
+end
+
+function strategies.kbp(settings, paths)
+  return {
+    labels = paths(),
+    learners = settings.model == "krr" and kernel_ridge(settings)
+      or { given_model(settings.model) },
+    structures = settings.structure,
+    speed = settings.speed,
+    trading = {
+      target = settings.target,
+      holdings = settings.holdings,
+      max_position = settings.max_position,
+      max_trade = settings.max_trade,
+      max_leverage = leverage_cap(settings),
+    },
+  }
+end
+
+function strategies.krr_sign(settings)
+  return benchmark(settings, kernel_ridge(settings))
+end
+
+function strategies.linear_sign(settings)
+  local function make()
+    return kbp.linear { lambda = LEAST_SQUARES_LAMBDA }
+  end
+  local learner = { name = "least squares", centred = true, make = make }
+  return benchmark(settings, { learner })
+end
+
+function strategies.buy_and_hold(settings)
+  local long = {}
+  for asset = 1, #settings.prices.names do
+    long[asset] = 1
+  end
+  local always_long = given_model {
+    fit = function() end,
+    predict = function()
+      return long
+    end,
+  }
+  local recipe = benchmark(settings, { always_long })
+  recipe.structures, recipe.speed = { "joint" }, 1
+  return recipe
+end
+
+return strategies

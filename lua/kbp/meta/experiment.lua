@@ -1,0 +1,46 @@
+---@meta
+-- The C functions behind controllers and experiments. Rows and columns count
+-- from 1.
+
+---@class kbp.core
+local core = {}
+
+---Reads only the rows that it needs, none of them after `row`.
+---@param prices kbp.Matrix|number[][]
+---@param row integer
+---@param assets integer
+---@param horizons integer[]
+---@param span integer
+---@param where string starts a message about a bad price
+---@return number[] returns the log return of each asset, horizon by horizon
+---@return number volatility the root mean square of the last `span` returns
+function core.observe(prices, row, assets, horizons, span, where) end
+
+---@param x kbp.Matrix
+---@param centred boolean whether the centre is the mean, or else zero
+---@return kbp.Matrix moments each column's centre above its scale
+function core.moments(x, centred) end
+
+---Each row of `x` gives a row for each row of `layout`, which lists columns.
+---@param x kbp.Matrix
+---@param layout kbp.Matrix
+---@param moments? kbp.Matrix to standardise the result by
+---@return kbp.Matrix
+function core.gather(x, layout, moments) end
+
+---Starts flat, and holds each row of `positions` for a period, the first one
+---from price row `first`.
+---@param market kbp.Market
+---@param first integer
+---@param positions kbp.Matrix
+---@return kbp.Matrix ledger excess return, cost, exposure, leverage, turnover
+function core.simulate(market, first, positions) end
+
+---A book that starts flat and moves towards a weighted sum of aims.
+---@param aims kbp.Matrix a row per model: its positions, period after period
+---@param weights number[]
+---@param speed number
+---@param periods integer
+---@param assets integer
+---@return kbp.Matrix positions
+function core.follow(aims, weights, speed, periods, assets) end
