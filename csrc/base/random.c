@@ -4,10 +4,7 @@
 
 /* SplitMix64, which spreads nearby seeds over the whole state. */
 static uint64_t split_mix(uint64_t *counter) {
-  uint64_t z = *counter += 0x9e3779b97f4a7c15U;
-  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
-  z = (z ^ z >> 27) * 0x94d049bb133111ebU;
-  return z ^ z >> 31;
+  return kbp_random_mix(*counter += 0x9e3779b97f4a7c15U);
 }
 
 kbp_random kbp_random_start(uint64_t seed, uint64_t stream) {

@@ -12,6 +12,13 @@ typedef struct {
  * by stream draws the same numbers on any number of threads. */
 kbp_random kbp_random_start(uint64_t seed, uint64_t stream);
 
+/* SplitMix64's scrambler, under which nearby numbers give unrelated bits. */
+static inline uint64_t kbp_random_mix(uint64_t z) {
+  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
+  z = (z ^ z >> 27) * 0x94d049bb133111ebU;
+  return z ^ z >> 31;
+}
+
 static inline uint64_t kbp_random_bits(kbp_random *random) {
   uint64_t *s = random->state;
   uint64_t sum = s[0] + s[3], shifted = s[1] << 17;

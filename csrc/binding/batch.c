@@ -17,6 +17,7 @@ typedef struct batch batch;
 typedef struct {
   const kbp_block *block; /* NULL outside the utility */
   size_t tiles, steps, bytes;
+  bool positions;
   lua_Integer used[1 + SERIES];
   const batch *returns; /* as a series, once this block has needed that */
   double zeros[];       /* one per step */
@@ -306,21 +307,21 @@ static int score_block(lua_State *L) {
   w->returns = NULL;
   for (size_t i = 0; i < block->run_count; i++)
     w->tiles += kbp_slots(block->runs[i].paths) / KBP_TILE;
-  bool has_positions = block->rows > w->steps;
   lua_pushvalue(L, lua_upvalueindex(1));
   lua_getiuservalue(L, lua_upvalueindex(2), RETURNS);
-  if (has_positions)
+  if (w->positions)
     push_positions(L, lua_gettop(L), w);
-  lua_call(L, 1 + has_positions, 1);
+  lua_call(L, 1 + w->positions, 1);
   take_scores(L, w, request->scores);
   return 0;
 }
 
-void kbp_batch_wrap(lua_State *L, size_t steps) {
+void kbp_batch_wrap(lua_State *L, size_t steps, bool positions) {
   size_t size = sizeof(workspace) + steps * sizeof(double);
   workspace *w = memset(lua_newuserdatauv(L, size, SLOTS), 0, size);
   int home = lua_gettop(L);
   w->steps = steps;
+  w->positions = positions;
   for (int slot = 1; slot <= SLOTS; slot++) {
     if (slot == RETURNS)
       *push_new(L, home, 0) = (batch){w, steps, .is_block = true};

@@ -26,6 +26,8 @@ int luaopen_kbp_core(lua_State *L) {
   kbp_open_graph(L);
   kbp_open_walks(L);
   kbp_open_search(L);
+  kbp_open_optimize(L);
+  kbp_open_study(L);
 
   /* learn */
   kbp_open_saved(L);

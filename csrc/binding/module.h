@@ -25,6 +25,8 @@ void kbp_open_portfolio(lua_State *L);
 void kbp_open_graph(lua_State *L);
 void kbp_open_walks(lua_State *L);
 void kbp_open_search(lua_State *L);
+void kbp_open_optimize(lua_State *L);
+void kbp_open_study(lua_State *L);
 
 /* learn */
 void kbp_open_saved(lua_State *L);

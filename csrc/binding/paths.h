@@ -6,14 +6,17 @@
 #include "binding/binding.h"
 #include "paths/rea.h"
 
-/* Count a use for as long as the core may call back into Lua: a finaliser that
- * runs meanwhile then leaves the trellis alone. */
 typedef struct {
   kbp_trellis trellis;
   int uses;
 } kbp_lua_trellis;
 
 kbp_lua_trellis *kbp_check_trellis(lua_State *L, int index);
+
+/* These bracket a job that calls back into Lua, so that a finaliser that runs
+ * meanwhile leaves the trellis alone. The second raises if the job failed. */
+kbp_lua_trellis *kbp_use_trellis(lua_State *L, int index);
+void kbp_end_use(lua_State *L, kbp_lua_trellis *trellis, kbp_status status);
 
 /* Pushes an empty trellis, for a builder to fill. */
 kbp_lua_trellis *kbp_push_trellis(lua_State *L);

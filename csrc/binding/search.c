@@ -88,17 +88,15 @@ static int search_step(lua_State *L) {
   size_t steps = kbp_check_trellis(L, 3)->trellis.ledger.steps;
   kbp_lua_scorer lua;
   const kbp_scorer *scorer = kbp_push_scorer(&lua, L, 4, steps);
-  kbp_lua_trellis *trellis = kbp_check_trellis(L, 3);
   handle *h = check_open(L);
+  kbp_lua_trellis *trellis = kbp_use_trellis(L, 3);
   h->busy = true;
-  trellis->uses++;
   kbp_status status = kbp_search_step(h->search, scorer, (int64_t)budget);
-  trellis->uses--;
   h->busy = false;
   kbp_search_state state = kbp_search_state_of(h->search);
   if (status != KBP_OK && status != KBP_DONE)
     release(h);
-  kbp_check_status(L, status);
+  kbp_end_use(L, trellis, status);
   lua_pushboolean(L, status == KBP_DONE);
   lua_pushinteger(L, state.scored);
   lua_pushinteger(L, state.count);

@@ -13,6 +13,17 @@ kbp_lua_trellis *kbp_check_trellis(lua_State *L, int index) {
   return t;
 }
 
+kbp_lua_trellis *kbp_use_trellis(lua_State *L, int index) {
+  kbp_lua_trellis *t = kbp_check_trellis(L, index);
+  t->uses++;
+  return t;
+}
+
+void kbp_end_use(lua_State *L, kbp_lua_trellis *t, kbp_status status) {
+  t->uses--;
+  kbp_check_status(L, status);
+}
+
 kbp_lua_trellis *kbp_push_trellis(lua_State *L) {
   return kbp_push_object(L, TRELLIS, sizeof(kbp_lua_trellis), 0);
 }

@@ -121,7 +121,7 @@ const kbp_scorer *kbp_push_scorer(kbp_lua_scorer *self, lua_State *L, int index,
     return &self->scorer;
   }
   if (u->form == BATCH) {
-    kbp_batch_wrap(L, steps);
+    kbp_batch_wrap(L, steps, u->positions);
   } else {
     lua_pushboolean(L, u->positions);
     lua_pushcclosure(L, score_each_path, 2);

@@ -27,7 +27,7 @@ const kbp_scorer *kbp_push_scorer(kbp_lua_scorer *self, lua_State *L, int index,
 /* Replaces the function on top of the stack by a callee that hands it whole
  * blocks. Call kbp_batch_leave on the callee after each block, come what may.
  */
-void kbp_batch_wrap(lua_State *L, size_t steps);
+void kbp_batch_wrap(lua_State *L, size_t steps, bool positions);
 void kbp_batch_leave(lua_State *L, int callee);
 
 /* Pushes one path's returns, from what kbp_block_returns wrote. */

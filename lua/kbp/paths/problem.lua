@@ -1,6 +1,8 @@
 -- The methods that portfolios and processes share.
 local check = require "kbp.check"
+local diagnose = require "kbp.paths.diagnose"
 local enumerate = require "kbp.paths.enumerate"
+local optimize = require "kbp.paths.optimize"
 local search = require "kbp.paths.search"
 
 local problem = {}
@@ -47,6 +49,20 @@ end
 ---@return kbp.Searcher
 function Problem:searcher(options)
   return search.start(space_of(self, "searcher"), options)
+end
+
+---The best of all paths; `exact` says whether that is proved.
+---@param options? kbp.OptimizeOptions
+---@return kbp.Path
+function Problem:optimize(options)
+  return optimize.run(space_of(self, "optimize"), options)
+end
+
+---How the utility of the k best paths grows with k.
+---@param options? kbp.DiagnoseOptions
+---@return kbp.Study
+function Problem:diagnose(options)
+  return diagnose.run(space_of(self, "diagnose"), options)
 end
 
 ---@param space kbp.Space

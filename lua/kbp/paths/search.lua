@@ -27,8 +27,15 @@ local OPTIONS = {
 }
 search.k = OPTIONS.k
 
--- Returns to score in one step: some tens of milliseconds of work.
-local STEP_IN_C, STEP_IN_LUA = 1 << 27, 1 << 20
+---The paths to score in one step: some tens of milliseconds of work.
+---@param space kbp.Space
+---@param goal kbp.Utility
+---@param threads integer
+---@return integer
+function search.stride(space, goal, threads)
+  local in_lua = goal.fn and not goal.options.batch
+  return 1 + (in_lua and 1 << 20 or threads << 27) // space.steps
+end
 
 ---@class kbp.Searcher
 ---@field private space kbp.Space
@@ -94,13 +101,11 @@ function search.start(space, given)
   local options = check.options("search", given, OPTIONS)
   local goal = space:utility(options.utility)
   local threads = goal.fn and 1 or options.threads or core.cores()
-  local in_lua = goal.fn and not goal.options.batch
-  local cells = in_lua and STEP_IN_LUA or STEP_IN_C * threads
   local keep = math.min(options.keep, options.k)
   return setmetatable({
     space = space,
     engine = core.search(space.trellis, goal, options.k, keep, threads),
-    stride = 1 + cells // space.steps,
+    stride = search.stride(space, goal, threads),
     progress = options.progress,
   }, Searcher)
 end

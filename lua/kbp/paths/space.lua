@@ -16,6 +16,7 @@ local space = {}
 ---@field nodes? (number|string)[] a graph's
 ---@field edges? integer[] their places in `edges`
 ---@field exact? boolean from `optimize`: whether it is proved the best
+---@field evaluations? integer from an inexact `optimize`: the budget that it used
 
 ---@class kbp.Space
 ---@field trellis kbp.core.Trellis

@@ -117,16 +117,13 @@ function chart.intervals(options)
     )
     cells[i + 1] = { (row.name:gsub("%c", " ")), shown }
   end
-  return plot.draw(
-    options,
-    {
-      x = x,
-      y = y,
-      rows = #names,
-      shapes = { segment("zero", 0, 0, 0, 1), shapes },
-      cells = cells,
-    }
-  )
+  return plot.draw(options, {
+    x = x,
+    y = y,
+    rows = #names,
+    shapes = { segment("zero", 0, 0, 0, 1), shapes },
+    cells = cells,
+  })
 end
 
 ---@class kbp.TableRow
