@@ -3,7 +3,6 @@ local chart = require "kbp.report.chart"
 local csv = require "kbp.report.csv"
 local format = require "kbp.report.format"
 local html = require "kbp.report.html"
-local kbp = require "kbp"
 local page = require "kbp.report.page"
 local support = require "spec.support"
 
@@ -145,7 +144,7 @@ describe("a table", function()
         { "a", 0.5, false, format = format.percent(0) },
         { "b", -1, "" },
       },
-      shaded = true,
+      shaded = 2,
     }.markup
     assert.matches('--above)/0.30)">50%</td><td></td>', markup, 1, true)
     assert.matches('--below)/0.60)">-1</td>', markup, 1, true)
@@ -163,7 +162,7 @@ describe("CSV text", function()
     )
     assert.equal(
       "date,'=A\n2003-01-02,-0.25\n",
-      csv.dated({ "2003-01-02" }, { "=A" }, kbp.matrix { { -0.25 } })
+      csv.dated({ "2003-01-02" }, { "=A" }, { { -0.25 } })
     )
   end)
 end)
@@ -188,6 +187,6 @@ describe("writing a page", function()
     local path, message = page.write(file .. "/a", "p.html", { title = "T" })
     assert.is_nil(path)
     assert.matches("cannot make the folder " .. file, message, 1, true)
-    support.raises("must be a path", page.write, "", "p.html", { title = "T" })
+    support.raises("the folder must be", page.write, "", "p.html", { title = "T" })
   end)
 end)

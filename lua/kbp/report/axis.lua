@@ -103,10 +103,11 @@ local function logarithmic(low, high)
   local first = math.log(low, 10)
   local span, ticks = math.max(math.log(high, 10) - first, 1), {}
   local stride = math.ceil(span / MOST_TICKS)
-  for power = math.ceil(first), math.floor(first + span + 1e-9), stride do
+  for power = math.floor(first), math.floor(first + span + 1e-9), stride do
     for _, factor in ipairs(span < 3 and { 1, 2, 5 } or { 1 }) do
       local value = factor * 10 ^ power
-      if math.log(value, 10) <= first + span + 1e-9 then
+      local past = math.log(value, 10) - first
+      if past >= -1e-9 and past <= span + 1e-9 then
         ticks[#ticks + 1] = { value, format.general(value) }
       end
     end

@@ -127,21 +127,22 @@ function chart.intervals(options)
 end
 
 ---@class kbp.TableRow
----@field [integer] string|number|false false leaves a cell empty
+---@field [integer] string|number|false|nil a cell with neither stays empty
 ---@field format? kbp.Format for this row's numbers
 
 ---@class kbp.Table: kbp.Caption
 ---@field columns string[]
 ---@field rows kbp.TableRow[] each starts with its heading
 ---@field format? kbp.Format
----@field shaded? boolean colour each number by its sign and size
+---@field shaded? integer this many columns of numbers are coloured by value
 
 ---@param options kbp.Table
 ---@return number
-local function deepest_number(options)
+local function deepest_shaded(options)
   local numbers = {}
   for _, row in ipairs(options.rows) do
-    for _, cell in ipairs(row) do
+    for column = 2, (options.shaded or 0) + 1 do
+      local cell = row[column]
       numbers[#numbers + 1] = type(cell) == "number" and cell or nil
     end
   end
@@ -149,35 +150,43 @@ local function deepest_number(options)
 end
 
 ---@param options kbp.Table
+---@param row kbp.TableRow
+---@param deepest number
+---@return kbp.Markup
+local function table_row(options, row, deepest)
+  local show = row.format or options.format or format.general
+  local cells = { html.th { scope = "row", row[1] } }
+  for column = 2, #options.columns do
+    local cell = row[column]
+    if type(cell) == "number" then
+      local shaded = column <= (options.shaded or 0) + 1
+      cells[column] = html.td {
+        style = shaded and heat.cell_style(cell, deepest),
+        show(cell),
+      }
+    else
+      cells[column] = html.td { cell }
+    end
+  end
+  return html.tr(cells)
+end
+
+---@param options kbp.Table
 ---@return kbp.Markup
 function chart.table(options)
-  local headings, rows = {}, {}
-  local deepest = options.shaded and deepest_number(options)
+  local headings, rows, deepest = {}, {}, deepest_shaded(options)
   for i, column in ipairs(options.columns) do
     headings[i] = html.th { scope = "col", column }
   end
-  for j, row in ipairs(options.rows) do
-    local show, cells = row.format or options.format or format.general, {}
-    for i, cell in ipairs(row) do
-      local number = type(cell) == "number" and cell
-      cells[i] = (i == 1 and html.th or html.td) {
-        style = deepest and number and heat.cell_style(number, deepest),
-        number and show(number) or cell,
-      }
-    end
-    rows[j] = html.tr(cells)
+  for i, row in ipairs(options.rows) do
+    rows[i] = table_row(options, row, deepest)
   end
-  return plot.figure(
-    options,
-    html.div {
-      class = "scrolls",
-      html.table {
-        class = deepest and "shaded",
-        html.thead { html.tr(headings) },
-        html.tbody(rows),
-      },
-    }
-  )
+  local whole = html.table {
+    class = options.shaded and "shaded",
+    html.thead { html.tr(headings) },
+    html.tbody(rows),
+  }
+  return plot.figure(options, html.div { class = "scrolls", whole })
 end
 
 return chart

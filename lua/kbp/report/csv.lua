@@ -41,13 +41,16 @@ end
 ---A date and a number for each name on every line.
 ---@param dates string[]
 ---@param names string[]
----@param values kbp.Matrix
+---@param columns number[][] one for each name
 ---@return string
-function csv.dated(dates, names, values)
-  local lines = { line { "date", table.unpack(names) } }
+function csv.dated(dates, names, columns)
+  local lines, row = { line { "date", table.unpack(names) } }, {}
   local template = "%s" .. (",%.15g"):rep(#names) .. "\n"
   for i, date in ipairs(dates) do
-    lines[i + 1] = text.format(template, date, table.unpack(values:row(i)))
+    for column = 1, #columns do
+      row[column] = columns[column][i]
+    end
+    lines[i + 1] = text.format(template, date, table.unpack(row))
   end
   return table.concat(lines)
 end

@@ -9,6 +9,7 @@ local text = require "kbp.text"
 
 local page = {}
 
+local MOST_LISTED = 5
 local POLICY = "default-src 'none'; style-src 'unsafe-inline'; "
   .. "script-src 'unsafe-inline'"
 
@@ -37,8 +38,9 @@ end
 
 ---The figures that a reader should see first.
 ---@param tiles { label: string, value: string|number, note: string? }[]
+---@param verdict? string what they mean, in a sentence
 ---@return kbp.Markup
-function page.headline(tiles)
+function page.headline(tiles, verdict)
   local list = { class = "headline" }
   for i, tile in ipairs(tiles) do
     local value = tile.value
@@ -48,7 +50,18 @@ function page.headline(tiles)
       tile.note and html.dd { class = "note", tile.note } or false,
     }
   end
-  return html.dl(list)
+  return html.div { html.dl(list), verdict and html.p { verdict } or false }
+end
+
+---Names for a title: all of a few, or the first of many.
+---@param names string[]
+---@return string
+function page.listed(names)
+  if #names <= MOST_LISTED then
+    return table.concat(names, ", ")
+  end
+  local first = table.concat(names, ", ", 1, MOST_LISTED - 1)
+  return ("%s and %d more"):format(first, #names - MOST_LISTED + 1)
 end
 
 ---@param code string
@@ -101,14 +114,7 @@ end
 ---@return string? path of the page
 ---@return string? message
 function page.write(folder, name, contents, beside)
-  check.value(
-    "report",
-    "the folder",
-    folder,
-    check.rule("a path", function(path)
-      return type(path) == "string" and path:find "^[^\0]+$"
-    end)
-  )
+  check.value("writing a report", "the folder", folder, files.path)
   local markup = page.render(contents)
   local done, message = page.make_folder(folder)
   for _, file in ipairs(check.keys(beside or {})) do
