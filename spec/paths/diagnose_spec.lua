@@ -84,7 +84,8 @@ describe("diagnose", function()
     local function lottery()
       return math.random()
     end
-    local random = problem:diagnose { k = 1e5, utility = { lottery } }
+    local unchanged = kbp.portfolio { prices = problems.window(1, 31, 1, 100) }
+    local random = unchanged:diagnose { k = 1e5, utility = { lottery } }
     local k = random:k_for(0.9, 1 - 1e-12)
     assert.is_true(k > 180 and k < 400) -- log(1e-12) / log(0.9) is 262
     assert.same({ 1, math.huge }, { random:k_for(-5), random:k_for(5) })

@@ -2,7 +2,7 @@
 local check = require "kbp.check"
 local utility = require "kbp.measure.utility"
 
----@alias kbp.Metric fun(returns: number[], options?: kbp.MeasureOptions): number
+---@alias kbp.Metric fun(returns: number[], given?: kbp.MeasureOptions): number
 
 ---@class kbp.Metrics
 ---@field mean kbp.Metric

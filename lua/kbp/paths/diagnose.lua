@@ -56,6 +56,7 @@ local OPTIONS = {
 }
 
 local GRID = 64 -- cells along each side of a density
+local NARROWEST = 0.01 -- a bandwidth that keeps each bin to itself
 
 ---@param m kbp.core.Moments
 ---@return number
@@ -69,7 +70,8 @@ end
 ---@param count number
 ---@return number
 local function bandwidth(squares, count)
-  return math.sqrt(squares / math.max(count - 1, 1)) * count ^ (-1 / 6)
+  return math.sqrt(squares / math.max(count - 1, 1))
+    * math.max(count, 1) ^ (-1 / 6)
 end
 
 ---The width of the histogram's levels, and the bandwidth in levels.
@@ -80,16 +82,25 @@ local function levels_of(target)
   local m = target.against[0]
   local width = (target.most - target.least) / target.counts.cols
   local spread = width > 0 and bandwidth(m.yy, m.count) / width or 0
-  return width, math.max(spread, 0.01)
+  return width, math.max(spread, NARROWEST)
+end
+
+---The bandwidth along the source utility, in bands.
+---@param raw kbp.core.Study
+---@param target kbp.core.Target
+---@return number
+local function bands_of(raw, target)
+  local m = target.against[0]
+  return math.max(bandwidth(m.xx, m.count) / raw.band_width, NARROWEST)
 end
 
 ---@param raw kbp.core.Study
 ---@param target kbp.core.Target
 ---@return kbp.Density
 local function density_of(raw, target)
-  local m, counts = target.against[0], target.counts
+  local counts = target.counts
   local width, spread = levels_of(target)
-  local across = math.max(bandwidth(m.xx, m.count) / raw.band_width, 0.01)
+  local across = bands_of(raw, target)
   local richest_first = core.density(counts, across, spread, GRID, GRID)
   local totals, utilities, rows = {}, {}, {}
   for i = 1, GRID do
@@ -141,17 +152,31 @@ local function correlations_of(raw)
   return rows
 end
 
----For each level of the histogram, the kernel's mass at or above `goal`.
+---For each band, the density's chance that a path there reaches `goal`.
+---@param raw kbp.core.Study
 ---@param target kbp.core.Target
 ---@param goal number
 ---@return number[]
-local function chances_by_level(target, goal)
+local function chances_of(raw, target, goal)
   local width, spread = levels_of(target)
-  local chances = {}
+  local above, tallies = {}, {}
   for level = 1, target.counts.cols do
     local margin = target.least + (level - 0.5) * width - goal
-    chances[level] = width > 0 and core.normal_cdf(margin / (width * spread))
+    above[level] = width > 0 and core.normal_cdf(margin / (width * spread))
       or (margin >= 0 and 1 or 0)
+  end
+  for band, routes in ipairs(raw.routes) do
+    local hits = target.unbounded[band]
+    for level, paths in ipairs(routes > 0 and target.counts:row(band) or {}) do
+      hits = hits + paths * above[level]
+    end
+    tallies[band] = { hits, routes }
+  end
+  local across = bands_of(raw, target)
+  local smooth = core.density(tallies, across, NARROWEST, #tallies, 2)
+  local chances = {}
+  for band, row in ipairs(smooth:totable()) do
+    chances[band] = row[1] > 0 and math.min(row[1] / row[2], 1) or 0
   end
   return chances
 end
@@ -175,15 +200,11 @@ function Study:k_for(goal, confidence, which)
     check.value("k_for", "confidence", confidence or 0.95, CONFIDENCE)
   local places = check.integer { min = 1, max = #raw }
   local target = raw[check.value("k_for", "the target", which or 1, places)]
-  local chances = chances_by_level(target, goal)
+  local chances = chances_of(raw, target, goal)
   local needed, k = -math.log(1 - confidence), 0
   local late_hazard, late_paths = 0, 0
   for band, routes in ipairs(raw.routes) do
-    local hits = target.unbounded[band]
-    for level, paths in ipairs(routes > 0 and target.counts:row(band) or {}) do
-      hits = hits + paths * chances[level]
-    end
-    local hazard = hits > 0 and -math.log(math.max(1 - hits / routes, 0)) or 0
+    local hazard = routes > 0 and 0 - math.log(1 - chances[band]) or 0
     if hazard * routes >= needed then
       return math.floor(k) + math.max(math.ceil(needed / hazard), 1)
     end

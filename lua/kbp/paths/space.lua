@@ -16,14 +16,14 @@ local space = {}
 ---@field nodes? (number|string)[] a graph's
 ---@field edges? integer[] their places in `edges`
 ---@field exact? boolean from `optimize`: whether it is proved the best
----@field evaluations? integer from an inexact `optimize`: the budget that it used
+---@field evaluations? integer the budget that an inexact `optimize` used
 
 ---@class kbp.Space
 ---@field trellis kbp.core.Trellis
 ---@field steps integer
 ---@field compound boolean
 ---@field joint fun(most_arcs?: integer): kbp.core.Trellis? with a layer a step
----@field decode? fun(choices: integer[][]): table the fields that they stand for
+---@field decode? fun(choices: integer[][]): table the fields they stand for
 local Space = {}
 Space.__index = Space
 
@@ -77,7 +77,7 @@ space.source = {
 local FAULTS = {
   overflow = "a path's profits can add up past the limit of 1e100",
   blurred = "some rewards are so much larger than the best path's that its own"
-    .. " would be rounded away; leave a forbidden move out, or penalise it less",
+    .. " would be rounded away; leave a forbidden move out, or lower its cost",
 }
 
 ---Applies `source` to a new trellis, and raises if either step failed.
