@@ -14,6 +14,8 @@ int luaopen_kbp_core(lua_State *L) {
   kbp_open_features(L);
   kbp_open_simulate(L);
   kbp_open_calendar(L);
+  kbp_open_grid(L);
+  kbp_open_tracks(L);
 
   /* measure */
   kbp_open_utility(L);

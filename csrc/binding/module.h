@@ -13,6 +13,8 @@ void kbp_open_platform(lua_State *L);
 void kbp_open_features(lua_State *L);
 void kbp_open_simulate(lua_State *L);
 void kbp_open_calendar(lua_State *L);
+void kbp_open_grid(lua_State *L);
+void kbp_open_tracks(lua_State *L);
 
 /* measure */
 void kbp_open_utility(lua_State *L);

@@ -13,6 +13,9 @@ enum {
   KBP_DATE_TIME_LENGTH = 19, /* 2003-01-02 09:35:00 */
 };
 
+#define KBP_FIRST_SECOND (-62135596800.0)
+#define KBP_LAST_SECOND 253402300799.0
+
 typedef struct {
   int year, month, day, hour, minute, second;
 } kbp_civil;

@@ -11,7 +11,7 @@ local HOMES = {
   -- Data
   matrix = { "kbp.core", "matrix" },
   series = { "kbp.data.series", "new" },
-  read_prices = { "kbp.data.read", "prices" },
+  read_prices = { "kbp.data.reader", "prices" },
 
   -- Problems and utilities
   portfolio = { "kbp.paths.portfolio", "new" },

@@ -7,8 +7,8 @@ local calendar = {}
 local MINUTE, HOUR, DAY = 60, 3600, 86400
 local YEAR = 365.25 * DAY
 
--- A clock change or an early close can shorten the step between daily rows.
-local SHORTEST_DAY = 20 * HOUR
+---A clock change or an early close can shorten the step between daily rows.
+calendar.SHORTEST_DAY = 20 * HOUR
 
 -- The usual frequencies above a day, and the steps in days that each allows.
 local SLOW = {
@@ -52,19 +52,31 @@ local function median(counts)
   end
 end
 
----The usual seconds from one row to the next. One row counts as daily.
+---The seconds of each date, as a matrix of one column.
 ---@param dates string[]
----@return integer
-function calendar.step(dates)
-  local counts, before = {}, nil
-  for _, date in ipairs(dates) do
-    local now = calendar.seconds(date)
-    if before then
-      counts[now - before] = (counts[now - before] or 0) + 1
-    end
-    before = now
+---@param where? string
+---@return kbp.Matrix
+function calendar.column(dates, where)
+  local column, row = core.date_column(dates)
+  if row then
+    local name = ("dates[%d]"):format(row)
+    check.value(where or "kbp", name, rawget(dates, row), calendar.date)
   end
-  return median(counts) or DAY
+  return column --[[@as kbp.Matrix]]
+end
+
+---From 1 for Monday to 7 for Sunday.
+---@param seconds number
+---@return number
+function calendar.weekday(seconds)
+  return (seconds // DAY + 3) % 7 + 1
+end
+
+---The usual step from one row to the next. One row counts as daily.
+---@param seconds kbp.Matrix ascending
+---@return integer
+function calendar.step(seconds)
+  return median(core.count_steps(seconds)) or DAY
 end
 
 ---@param step integer
@@ -77,10 +89,12 @@ local function slow_frequency(step)
   end
 end
 
+---"daily", "weekly", "monthly", "quarterly", "yearly", "hourly", or a count
+---of units such as "5-minute".
 ---@param step integer
 ---@return string
-local function name_of(step)
-  if step >= SHORTEST_DAY then
+function calendar.name(step)
+  if step >= calendar.SHORTEST_DAY then
     local slow, days = slow_frequency(step), (step + DAY // 2) // DAY
     return slow and slow.name or days == 1 and "daily" or days .. "-day"
   elseif step % HOUR == 0 then
@@ -89,22 +103,20 @@ local function name_of(step)
   return step % MINUTE == 0 and step // MINUTE .. "-minute" or step .. "-second"
 end
 
----"daily", "weekly", "monthly", "quarterly", "yearly", "hourly", or a count
----of units such as "5-minute".
 ---@param dates string[]
----@return string name
+---@return string name as calendar.name gives it
 ---@return integer step the usual seconds between rows
 function calendar.frequency(dates)
-  local step = calendar.step(dates)
-  return name_of(step), step
+  local step = calendar.step(calendar.column(dates))
+  return calendar.name(step), step
 end
 
----@param dates string[]
+---@param seconds number[]
 ---@return table<integer, integer> rows by day, counted from 1970
-local function rows_by_day(dates)
+local function rows_by_day(seconds)
   local rows = {}
-  for _, date in ipairs(dates) do
-    local day = calendar.seconds(date) // DAY
+  for row = 1, #seconds do
+    local day = seconds[row] // DAY
     rows[day] = (rows[day] or 0) + 1
   end
   return rows
@@ -113,8 +125,8 @@ end
 ---The rows of a full day. The first and the last day may be cut short, so a
 ---file of one or two days gives its longest.
 ---@param rows table<integer, integer> by day
----@param first integer
----@param last integer
+---@param first number
+---@param last number
 ---@return integer
 local function rows_a_day(rows, first, last)
   local counts = {}
@@ -133,7 +145,7 @@ end
 local function days_a_year(rows)
   local by_weekday = { 0, 0, 0, 0, 0, 0, 0 } -- from Monday
   for day, count in pairs(rows) do
-    local weekday = (day + 3) % 7 + 1
+    local weekday = calendar.weekday(day * DAY)
     by_weekday[weekday] = by_weekday[weekday] + count
   end
   local least, open = math.max(table.unpack(by_weekday)) / 3, 0
@@ -154,14 +166,14 @@ function calendar.periods(dates)
   if #dates < 2 then
     return 252
   end
-  local step = calendar.step(dates)
-  local first, last =
-    calendar.seconds(dates[1]), calendar.seconds(dates[#dates])
+  local seconds = calendar.column(dates)
+  local step = calendar.step(seconds)
+  local first, last = seconds:get(1, 1), seconds:get(#dates, 1)
   if step >= 1.5 * DAY then
     local slow = slow_frequency(step)
     return slow and slow.periods or YEAR * (#dates - 1) / (last - first)
   end
-  local rows = rows_by_day(dates)
+  local rows = rows_by_day(seconds:column(1))
   return days_a_year(rows) * rows_a_day(rows, first // DAY, last // DAY)
 end
 

@@ -1,7 +1,10 @@
 -- Prices with their dates and names.
 local calendar = require "kbp.data.calendar"
 local check = require "kbp.check"
+local clock = require "kbp.data.clock"
 local core = require "kbp.core"
+local join = require "kbp.data.join"
+local refusal = require "kbp.data.refusal"
 
 local series = {}
 
@@ -10,6 +13,7 @@ local series = {}
 ---@field names string[]
 ---@field values kbp.Matrix one row per date and one column per name
 ---@field rolls? kbp.Matrix 1 where a position is rolled at the row's close
+---@field reading? kbp.Reading if the series was read or joined
 local Series = { __name = "kbp.series" }
 Series.__index = Series
 
@@ -40,18 +44,14 @@ series.rule = check.rule("a series", series.is)
 ---@param dates any[]
 ---@return string[] copy
 local function check_dates(dates)
-  local copy, before = {}, -math.huge
-  for row = 1, rawlen(dates) do
-    local date = dates[row]
-    local now = core.date_seconds(date)
-      or check.value(WHERE, ("dates[%d]"):format(row), date, calendar.date)
-    if now <= before then
+  local seconds = calendar.column(dates, WHERE):column(1)
+  for row = 2, #seconds do
+    if seconds[row] <= seconds[row - 1] then
       local template = "dates must ascend, but %s in row %d follows %s"
-      check.fail(WHERE, template, date, row, copy[row - 1])
+      check.fail(WHERE, template, dates[row], row, dates[row - 1])
     end
-    copy[row], before = date, now
   end
-  return copy
+  return table.move(dates, 1, #seconds, 1, {})
 end
 
 ---@param where string
@@ -177,6 +177,29 @@ function Series:select(names)
     values = self.values:select(columns),
     rolls = self.rolls and self.rolls:select(columns),
   }
+end
+
+---The assets of this series and of others, on the dates that all have.
+---@param ... kbp.Series
+---@return kbp.Series?
+---@return string? message
+function Series:join(...)
+  local tracks, all = {}, table.pack(self, ...)
+  for i = 1, all.n do
+    local one = check.value("series:join", "each argument", all[i], series.rule)
+    local dates = clock.new(calendar.column(one.dates))
+    dates.path = "series " .. i
+    for column, name in ipairs(one.names) do
+      tracks[#tracks + 1] = {
+        name = name,
+        clock = dates,
+        values = one.values:select { column },
+        rolls = one.rolls and one.rolls:column(column),
+      }
+    end
+  end
+  local parts, message = refusal.catch(join.tracks, tracks)
+  return parts and series.adopt(parts), message
 end
 
 ---@return string

@@ -1,0 +1,153 @@
+-- Finds the labels of the columns among the rows above a table.
+local words = require "kbp.data.reader.words"
+
+local header = {}
+
+local MOST_ROWS = 16
+
+---@class kbp.HeaderRow
+---@field row integer
+---@field labels string[] by column
+---@field filled number the share of the columns of numbers that it labels
+---@field prices integer how many of its labels are such as "Close" or "Open"
+---@field heading? kbp.Role of its first cell
+---@field names_dates boolean whether a label is such as "Date"
+
+---@param sheet kbp.Sheet
+---@param row integer
+---@param numeric integer[]
+---@return kbp.HeaderRow
+local function describe(sheet, row, numeric)
+  local labels, prices, names_dates, filled = {}, 0, false, 0
+  for column = 1, math.max(#sheet.columns, sheet.grid:width(row)) do
+    labels[column] = sheet:label(row, column)
+    local role, asset = words.role(labels[column])
+    local is_price = not asset and (words.RANK[role] or role == "bar")
+    prices = prices + (is_price and column > 1 and 1 or 0)
+    names_dates = names_dates or role == "date" or role == "time"
+  end
+  for _, column in ipairs(numeric) do
+    local kind = sheet:kind(row, column)
+    local is_name = kind ~= "date" and words.key(labels[column]) ~= ""
+    filled = filled + (is_name and 1 or 0)
+  end
+  return {
+    row = row,
+    labels = labels,
+    filled = filled / math.max(1, #numeric),
+    prices = prices,
+    heading = words.role(labels[1]),
+    names_dates = names_dates,
+  }
+end
+
+---How much a row looks like the header, and not a title or a row of units.
+---@param row kbp.HeaderRow
+---@return number
+local function score(row)
+  return 8 * row.filled
+    + 2 * math.min(row.prices, 2)
+    + ((row.names_dates or row.heading == "symbol") and 3 or 0)
+    + (row.labels[1] ~= "" and 0.5 or 0)
+end
+
+---Gives each empty label the one to its left, as merged cells mean.
+---@param row kbp.HeaderRow
+---@return string[]
+local function spread(row)
+  local labels, last = {}, ""
+  for column, label in ipairs(row.labels) do
+    local is_heading = column == 1 and row.heading
+    last = label ~= "" and not is_heading and label or last
+    labels[column] = last
+  end
+  return labels
+end
+
+---@param numeric integer[]
+---@param labels string[]
+---@param more? string[] a second label for each column
+---@return boolean
+local function has_repeats(numeric, labels, more)
+  local seen = {}
+  for _, column in ipairs(numeric) do
+    local key = labels[column] .. "\n" .. (more and more[column] or "")
+    if seen[key] and labels[column] ~= "" then
+      return true
+    end
+    seen[key] = true
+  end
+  return false
+end
+
+---The other row of a header that names both fields and assets.
+---@param rows kbp.HeaderRow[] the nearest first
+---@param main kbp.HeaderRow
+---@param numeric integer[]
+---@return kbp.HeaderRow?
+local function find_partner(rows, main, numeric)
+  local is_incomplete = has_repeats(numeric, main.labels)
+  for _, row in ipairs(rows) do
+    local has_symbols = row.heading == "symbol" and row.filled > 0
+    if
+      row ~= main
+      and (is_incomplete or has_symbols and main.prices > 0)
+      and not has_repeats(numeric, main.labels, spread(row))
+    then
+      return row
+    end
+  end
+end
+
+---@param sheet kbp.Sheet
+---@param labels string[]
+---@param assets? string[]
+local function assign(sheet, labels, assets)
+  for number, column in ipairs(sheet.columns) do
+    column.label = labels[number]
+    column.role, column.asset = words.role(column.label)
+    if assets and assets[number] ~= "" then
+      column.asset = assets[number]
+    end
+  end
+end
+
+---@param sheet kbp.Sheet
+---@return integer[]
+local function numeric_columns(sheet)
+  local numeric = {}
+  for number, column in ipairs(sheet.columns) do
+    if column.kind == "number" or column.kind == "ratio" then
+      numeric[#numeric + 1] = number
+    end
+  end
+  return numeric
+end
+
+---Labels the sheet's columns from the rows above `first`.
+---@param sheet kbp.Sheet
+---@param first integer
+---@return integer? row the main row of the header, if there is one
+function header.read(sheet, first)
+  local numeric, rows, main = numeric_columns(sheet), {}, nil
+  for above = first - 1, math.max(1, first - MOST_ROWS), -1 do
+    local row = describe(sheet, above, numeric)
+    rows[#rows + 1] = row
+    local is_header = row.filled >= 0.5 or row.names_dates and #row.labels > 1
+    if is_header and (not main or score(row) > score(main)) then
+      main = row
+    end
+  end
+  if not main then
+    return nil
+  end
+  local partner = find_partner(rows, main, numeric)
+  if partner and partner.prices > main.prices then
+    assign(sheet, spread(partner), main.labels)
+  else
+    assign(sheet, main.labels, partner and spread(partner))
+  end
+  return main.row
+end
+
+return header

@@ -1,0 +1,375 @@
+-- Finds the table in a file: its delimiter, its rows, its header and its dates.
+local check = require "kbp.check"
+local date_forms = require "kbp.data.reader.date_forms"
+local dates = require "kbp.data.reader.dates"
+local header = require "kbp.data.reader.header"
+local words = require "kbp.data.reader.words"
+
+local layout = {}
+
+-- The comma is last, as it also occurs within numbers.
+local DELIMITERS = { "\t", ";", "|", "," }
+
+local HEAD_ROWS = 200 -- within which the table must start
+local CONVINCING_ROWS = 10
+local SAMPLE_ROWS = 48
+
+---Whether a cell is a date, or digits that may be one.
+---@param sheet kbp.Sheet
+---@param row integer
+---@param column integer
+---@return boolean
+local function may_be_date(sheet, row, column)
+  local kind = sheet:kind(row, column)
+  if kind ~= "number" then
+    return kind == "date"
+  end
+  local shape = sheet.grid:shape(row, column)
+  return shape == "0000" or shape:find "^%-?00000+[.,]?0*$" ~= nil
+end
+
+---Whether a row has a date, and a place for a price.
+---@param sheet kbp.Sheet
+---@param row integer
+---@param gaps_count boolean whether a missing price will do
+---@return boolean
+local function is_data(sheet, row, gaps_count)
+  local has_date, has_price = false, false
+  for column = 1, sheet.grid:width(row) do
+    local kind = sheet:kind(row, column)
+    if not has_date and may_be_date(sheet, row, column) then
+      has_date = true
+    elseif kind == "number" or kind == "ratio" then
+      has_price = true
+    else
+      has_price = has_price or gaps_count and kind == "missing"
+    end
+    if has_date and has_price then
+      return true
+    end
+  end
+  return false
+end
+
+---The first few rows of data under a delimiter.
+---@param sheet kbp.Sheet
+---@param delimiter string
+---@return integer[]
+local function find_data(sheet, delimiter)
+  sheet.grid:split(delimiter, HEAD_ROWS)
+  local rows = {}
+  for row = 1, #sheet.grid do
+    if sheet.grid:width(row) > 1 and is_data(sheet, row, true) then
+      rows[#rows + 1] = row
+      if #rows == CONVINCING_ROWS then
+        break
+      end
+    end
+  end
+  return rows
+end
+
+---@param sheet kbp.Sheet
+local function refuse_as_no_table(sheet)
+  local grid, last = sheet.grid, sheet.grid:width(1)
+  if #grid == 0 then
+    sheet:refuse(nil, "the file is empty")
+  elseif
+    last > 2
+    and sheet:kind(1, last) == "date"
+    and sheet:kind(1, last - 1) == "date"
+  then
+    sheet:refuse(1, "the dates run along a row, and must run down a column")
+  end
+  local row = math.min(2, #grid)
+  local cells = {}
+  for column = 1, math.min(grid:width(row), SAMPLE_ROWS) do
+    cells[column] = grid:cell(row, column)
+    sheet:check_text(row, cells[column])
+  end
+  local shown = check.show(table.concat(cells, sheet.delimiter))
+  local template = "no rows of a date and prices were found; this line is %s"
+  sheet:refuse(row, template, shown)
+end
+
+---Splits the file by the delimiter that gives most rows of data.
+---@param sheet kbp.Sheet
+---@return integer[] rows the first few of them
+local function split(sheet)
+  local given, best = sheet.options.delimiter, {}
+  sheet.delimiter = given or ","
+  for _, delimiter in ipairs(given and { given } or DELIMITERS) do
+    local rows = #best < CONVINCING_ROWS and find_data(sheet, delimiter) or {}
+    if #rows > #best then
+      sheet.delimiter, best = delimiter, rows
+    end
+  end
+  sheet:check_outcome(sheet.grid:split(sheet.delimiter))
+  if #best == 0 then
+    refuse_as_no_table(sheet)
+  end
+  return best
+end
+
+---The column that marks the rows of the table: dates, or else long numbers.
+---@param sheet kbp.Sheet
+---@param row integer
+---@return integer
+local function find_spine(sheet, row)
+  local digits
+  for column = 1, sheet.grid:width(row) do
+    if sheet:kind(row, column) == "date" then
+      return column
+    end
+    digits = digits or may_be_date(sheet, row, column) and column
+  end
+  return digits --[[@as integer]]
+end
+
+---A title may hold a date too, but the row below it does not.
+---@param sheet kbp.Sheet
+---@param spine integer
+---@param inside integer a row of the table
+---@return integer
+local function find_first(sheet, spine, inside)
+  local kind = sheet:kind(inside, spine)
+  local first = inside
+  for row = inside - 1, 1, -1 do
+    if sheet:kind(row, spine) == kind then
+      local is_alone = row < first - 1
+      if is_alone and (kind ~= "date" or not is_data(sheet, row, false)) then
+        break
+      end
+      first = row
+    end
+  end
+  return first
+end
+
+---@param first integer
+---@param last integer
+---@return integer[]
+local function spread_rows(first, last)
+  local rows, count = {}, math.min(SAMPLE_ROWS, last - first + 1)
+  for i = 1, count do
+    rows[i] = first + (i - 1) * (last - first) // math.max(1, count - 1)
+  end
+  return rows
+end
+
+local KINDS = { "number", "date", "time", "ratio", "text" }
+
+---@param sheet kbp.Sheet
+---@param number integer
+---@param rows integer[]
+---@return kbp.Column
+local function describe_column(sheet, number, rows)
+  local counts, usual, most = {}, "missing", 0
+  for _, row in ipairs(rows) do
+    local kind = sheet:kind(row, number)
+    counts[kind] = (counts[kind] or 0) + 1
+  end
+  for _, kind in ipairs(KINDS) do
+    if (counts[kind] or 0) > most then
+      usual, most = kind, counts[kind]
+    end
+  end
+  return { number = number, label = "", kind = usual }
+end
+
+---Finds the columns that an option names by label or by number.
+---@param sheet kbp.Sheet
+---@param wanted string|integer
+---@return kbp.Column[]
+function layout.find_columns(sheet, wanted)
+  local found, labels, key = {}, {}, words.key(tostring(wanted))
+  for _, column in ipairs(sheet.columns) do
+    local is_named = type(wanted) == "string" and not wanted:find "^#%d+$"
+    if is_named and key ~= "" and words.key(column.label) == key then
+      found[#found + 1] = column
+    end
+    labels[#labels + 1] = column.label ~= "" and column.label or nil
+  end
+  local number =
+    math.tointeger(tonumber(tostring(wanted):match "^#?(%d+)$" or ""))
+  found[1] = found[1] or sheet.columns[number]
+  if not found[1] then
+    local hint = number and "" or check.suggest(wanted, labels)
+    sheet:refuse(nil, "there is no column %s%s", check.show(wanted), hint)
+  end
+  return found
+end
+
+---How surely a column holds the dates: lower is surer, and nil is not at all.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param rows integer[] the first few of the table
+---@return integer?
+local function rank_as_dates(sheet, column, rows)
+  local role, inside = column.role, rows[(#rows + 1) // 2]
+  if column.kind == "date" then
+    return role == "date" and 1 or role == "contract" and 7 or 3
+  elseif not may_be_date(sheet, inside, column.number) then
+    return nil
+  elseif role == "date" or role == "time" then
+    return role == "date" and 2 or 4
+  end
+  local digits =
+    date_forms.count_digits(sheet.grid:shape(inside, column.number))
+  if
+    (not role or role == "index") and dates.are_likely(sheet, column, rows)
+  then
+    return digits > 5 and 5 or 6
+  end
+end
+
+---@param sheet kbp.Sheet
+---@param rows integer[]
+---@return kbp.Column
+local function find_date_column(sheet, rows)
+  if sheet.options.date_column then
+    return layout.find_columns(sheet, sheet.options.date_column)[1]
+  end
+  local best, least = nil, math.huge
+  for _, column in ipairs(sheet.columns) do
+    local may_win = least > 4 or column.kind == "date" or column.role
+    local rank = may_win and rank_as_dates(sheet, column, rows)
+    if rank and rank < least then
+      best, least = column, rank
+    end
+  end
+  return best or refuse_as_no_table(sheet) --[[@as kbp.Column]]
+end
+
+---Whether a row looks as if it were meant to be data, though its date is not
+---one. Such a row is refused, and never passed over as a title or a note.
+---@param sheet kbp.Sheet
+---@param row integer
+---@return boolean
+local function is_broken_data(sheet, row)
+  local date = sheet.date_column.number
+  if not sheet.grid:shape(row, date):find "00" then
+    return false
+  end
+  for column = 1, sheet.grid:width(row) do
+    if column ~= date and sheet:kind(row, column) == "number" then
+      return not sheet.grid:cell(row, 1):find "^#"
+    end
+  end
+  return false
+end
+
+---@param sheet kbp.Sheet
+---@param first integer
+---@return integer
+local function find_last(sheet, first)
+  local grid, date = sheet.grid, sheet.date_column.number
+  local kind, last = sheet:kind(first, date), #grid
+  while last > first and sheet:kind(last, date) ~= kind do
+    last = last - 1
+  end
+  return is_broken_data(sheet, last + 1) and last + 1 or last
+end
+
+---Whether a row inside the table is a comment, a header again, or a date with
+---a word such as "Holiday".
+---@param sheet kbp.Sheet
+---@param row integer
+---@param first integer
+---@return boolean
+local function is_aside(sheet, row, first)
+  local grid = sheet.grid
+  if grid:cell(row, 1):find "^#" then
+    return sheet:kind(row, sheet.date_column.number) ~= "date"
+  elseif grid:width(row) <= 2 and sheet:kind(row, 1) == "date" then
+    return sheet:kind(row, 2) == "text" or grid:width(row) == 1
+  end
+  for above = first - 1, 1, -1 do
+    local column = math.max(grid:width(row), grid:width(above))
+    while
+      column > 0 and sheet:label(row, column) == sheet:label(above, column)
+    do
+      column = column - 1
+    end
+    if column == 0 then
+      return true
+    end
+  end
+  return false
+end
+
+---@param sheet kbp.Sheet
+---@param row integer
+---@param model integer the row that gives the width
+local function refuse_odd(sheet, row, model)
+  local grid = sheet.grid
+  local width, expected = grid:width(row), grid:width(model)
+  if not grid:shape(row, sheet.date_column.number):find "0" then
+    sheet:refuse_cell(row, sheet.date_column, "is not a date")
+  end
+  local hint = width > expected
+      and sheet.delimiter == ","
+      and "; a comma within a number needs quotes"
+    or ""
+  local template = "the row has %d cells, but line %d has %d%s"
+  sheet:refuse(row, template, width, grid:line(model), expected, hint)
+end
+
+---Leaves the grid with the rows of the table alone, each of the right width.
+---@param sheet kbp.Sheet
+---@param first integer
+---@param model integer the row that gives the width
+local function keep_table(sheet, first, model)
+  local grid, date = sheet.grid, sheet.date_column.number
+  local last, asides = find_last(sheet, first), {}
+  local least, most = grid:width(model), grid:width(model)
+  while least > 1 and grid:cell(model, least) == "" do
+    least = least - 1
+  end
+  local row = grid:find_odd(first, date, least, most)
+  while row and row <= last do
+    if not is_aside(sheet, row, first) then
+      refuse_odd(sheet, row, model)
+    end
+    asides[#asides + 1] = row
+    row = grid:find_odd(row + 1, date, least, most)
+  end
+  if #asides > last - first then
+    refuse_as_no_table(sheet)
+  end
+  sheet.other_rows = #grid - (last - first + 1 - #asides)
+  grid:keep(first, last, asides)
+  sheet.sample = spread_rows(1, #grid)
+end
+
+---Sets the sheet's delimiter, columns, date column and sample, and leaves in
+---its grid only the rows of the table.
+---@param sheet kbp.Sheet
+function layout.find(sheet)
+  local rows = split(sheet)
+  local inside = rows[(#rows + 1) // 2]
+  local spine = find_spine(sheet, inside)
+  local first = find_first(sheet, spine, inside)
+  local last = #sheet.grid
+  while sheet:kind(last, spine) ~= sheet:kind(inside, spine) do
+    last = last - 1
+  end
+  local sample = spread_rows(first, last)
+  sheet.columns = {}
+  local width = math.max(sheet.grid:width(inside), sheet.grid:width(first - 1))
+  for number = 1, width do
+    sheet.columns[number] = describe_column(sheet, number, sample)
+  end
+  local header_row = header.read(sheet, first)
+  sheet.has_header = header_row ~= nil
+  while rows[1] < first do
+    table.remove(rows, 1)
+  end
+  sheet.date_column = find_date_column(sheet, rows)
+  if first > 1 and is_broken_data(sheet, first - 1) then
+    sheet:refuse_cell(first - 1, sheet.date_column, "is not a date")
+  end
+  keep_table(sheet, first, header_row or first)
+end
+
+return layout

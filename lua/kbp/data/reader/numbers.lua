@@ -1,0 +1,203 @@
+-- Reads a column of numbers. Only a number such as 1,234 or 1.234 depends on
+-- the decimal mark, which its column decides, or else the rest of the file.
+local number_forms = require "kbp.data.reader.number_forms"
+local refusal = require "kbp.data.refusal"
+
+local numbers = {}
+
+local OTHER = { ["."] = ",", [","] = "." }
+local LEAP = 100
+
+---@class kbp.NumberScan
+---@field values kbp.Matrix
+---@field needs table<string, integer> by mark, the first row that needs it
+---@field open table<string, integer> by mark, the first row such as 1,234
+---@field has_plain? boolean whether a number has no mark
+---@field has_numbers? boolean
+---@field bad_row? integer the first that holds no number
+
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param decimal string the mark for the numbers that could have either
+---@param rows? integer[]
+---@return kbp.NumberScan
+local function scan(sheet, column, decimal, rows)
+  local found = { needs = {}, open = {} }
+  local function form_of(shape, row)
+    local form = number_forms.of(shape, decimal)
+    local other = number_forms.of(shape, OTHER[decimal])
+    if not (form or other) then
+      local is_bad = not number_forms.is_missing(shape)
+      found.bad_row = found.bad_row or is_bad and row or nil
+      return ""
+    elseif not (form and other) then
+      local mark = form and decimal or OTHER[decimal]
+      found.needs[mark] = found.needs[mark] or row
+    elseif form ~= other then
+      local mark = shape:match "0([.,])0"
+      found.open[mark] = found.open[mark] or row
+    else
+      found.has_plain = true
+    end
+    form, found.has_numbers = form or other, true
+    found.bad_row = found.bad_row or form:find "K" and row
+    return form
+  end
+  local values, huge_row = sheet.grid:numbers(column.number, form_of, rows)
+  if huge_row then
+    sheet:refuse_cell(huge_row, column, "is too large a number")
+  end
+  found.values = values
+  return found
+end
+
+---The one mark that some numbers of the file need, if there is one.
+---@param sheet kbp.Sheet
+---@return string?
+local function mark_of_file(sheet)
+  if sheet.decimal == nil then
+    local needs = {}
+    for _, column in ipairs(sheet.columns) do
+      if column.kind == "number" or column.kind == "ratio" then
+        for mark in pairs(scan(sheet, column, ".", sheet.sample).needs) do
+          needs[mark] = true
+        end
+      end
+    end
+    sheet.decimal = needs["."] ~= needs[","] and next(needs)
+  end
+  return sheet.decimal or nil
+end
+
+---The mark that such a file nearly always has. A point among day-first dates
+---may well mark thousands, and so may a comma that is not among semicolons.
+---@param sheet kbp.Sheet
+---@param open table<string, integer>
+---@return string?
+local function usual_mark(sheet, open)
+  if not open[","] then
+    return (sheet.delimiter == "," or sheet.date_order ~= "dmy") and "." or nil
+  end
+  return not open["."] and sheet.delimiter == ";" and "," or nil
+end
+
+---How often a value is a hundred times the one before it, or a hundredth.
+---@param values kbp.Matrix
+---@return integer
+local function count_leaps(values)
+  local leaps, before = 0, nil
+  for _, value in ipairs(values:column(1)) do
+    value = math.abs(value)
+    if value > 0 then
+      local ratio = value / (before or value)
+      leaps = leaps + ((ratio > LEAP or ratio < 1 / LEAP) and 1 or 0)
+      before = value
+    end
+  end
+  return leaps
+end
+
+---The mark under which the column moves smoothly, if only one does.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@return string?
+local function smoother_mark(sheet, column)
+  if sheet.is_long then
+    return nil
+  end
+  local point = count_leaps(scan(sheet, column, ".").values)
+  local comma = count_leaps(scan(sheet, column, ",").values)
+  return 2 * point < comma and "." or 2 * comma < point and "," or nil
+end
+
+---Whether a number is such as 0,125, which has no thousands.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param mark string
+---@return boolean
+local function has_fractions(sheet, column, mark)
+  for _, value in ipairs(scan(sheet, column, mark).values:column(1)) do
+    if value ~= 0 and math.abs(value) < 1 then
+      return true
+    end
+  end
+  return false
+end
+
+---The mark of a column in which no number needs one.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param found kbp.NumberScan
+---@return string
+local function infer_mark(sheet, column, found)
+  local written, row = next(found.open)
+  local mark = found.has_plain and smoother_mark(sheet, column)
+    or mark_of_file(sheet)
+    or usual_mark(sheet, found.open)
+  if mark ~= written and has_fractions(sheet, column, written) then
+    return written
+  elseif not mark then
+    local fault = "may have a decimal mark or one of thousands; settle it with "
+    sheet:refuse_cell(row, column, fault .. refusal.option "decimal")
+  end
+  return mark --[[@as string]]
+end
+
+---The decimal mark of a column, if any number depends on it.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param found kbp.NumberScan
+---@return string?
+local function decide_mark(sheet, column, found)
+  local needs, given = found.needs, sheet.options.decimal
+  local mark = given
+    or needs[","] and needs[","] < (needs["."] or math.huge) and ","
+    or needs["."] and "."
+  if not mark then
+    return next(found.open) and infer_mark(sheet, column, found)
+  end
+  local stray = needs[OTHER[mark]]
+  if not stray and not given and found.open[OTHER[mark]] then
+    local is_typo = smoother_mark(sheet, column) == OTHER[mark]
+    stray = is_typo and found.open[OTHER[mark]] or nil
+  end
+  if stray then
+    local fault = 'does not have the decimal mark "%s" of its column'
+    sheet:refuse_cell(stray, column, fault:format(mark))
+  end
+  return mark
+end
+
+---The numbers of a column, with NaN for those that are missing; or nil if the
+---column is not required and has none.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param is_required? boolean
+---@return kbp.Matrix?
+---@return string? decimal
+function numbers.read(sheet, column, is_required)
+  local guess = sheet.options.decimal or mark_of_file(sheet) or "."
+  local found = scan(sheet, column, guess)
+  if found.bad_row and (found.has_numbers or is_required) then
+    sheet:refuse_cell(found.bad_row, column, "is not a price")
+  elseif not found.has_numbers then
+    return nil
+  end
+  local mark = decide_mark(sheet, column, found)
+  if mark ~= guess and next(found.open) then
+    found = scan(sheet, column, mark --[[@as string]])
+  end
+  return found.values, mark
+end
+
+---The numbers on some rows, under the likeliest mark, to judge a column by.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param rows integer[]
+---@return number[]
+function numbers.glance(sheet, column, rows)
+  local mark = sheet.options.decimal or mark_of_file(sheet) or "."
+  return scan(sheet, column, mark, rows).values:column(1)
+end
+
+return numbers
