@@ -211,7 +211,8 @@ static int grid_numbers(lua_State *L) {
 /* The fifth argument is the latest year that two digits can mean. */
 static int grid_dates(lua_State *L) {
   int year = (int)kbp_check_count(L, 5, "the latest year", 100, 9999);
-  return scan_column(L, (kbp_column_job){.as_dates = true, .latest_year = year});
+  return scan_column(L,
+                     (kbp_column_job){.as_dates = true, .latest_year = year});
 }
 
 /* A closed grid is an empty one. */

@@ -125,7 +125,7 @@ static int join(lua_State *L) {
 void kbp_open_tracks(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"column", column_of},
-{"take", take},
+      {"take", take},
       {"add_seconds", add_seconds},
       {"distinct_dates", distinct_dates},
       {"join", join},

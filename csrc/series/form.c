@@ -174,7 +174,8 @@ static bool read_civil(const kbp_form *form, const uint64_t *fields,
       !kbp_calendar_seconds(date, seconds))
     return false;
   int64_t ahead = (int64_t)(fields[ZONE_HOUR] * 60 + fields[ZONE_MINUTE]) * 60;
-  *seconds += (ends_day ? KBP_DAY : 0) - (form->bytes[BEHIND_UTC] ? -ahead : ahead);
+  *seconds +=
+      (ends_day ? KBP_DAY : 0) - (form->bytes[BEHIND_UTC] ? -ahead : ahead);
   return true;
 }
 

@@ -12,6 +12,7 @@ local HOMES = {
   matrix = { "kbp.core", "matrix" },
   series = { "kbp.data.series", "new" },
   read_prices = { "kbp.data.reader", "prices" },
+  roll = { "kbp.data.roll" },
 
   -- Problems and utilities
   portfolio = { "kbp.paths.portfolio", "new" },

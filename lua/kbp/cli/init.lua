@@ -14,6 +14,7 @@ local cli = {}
 local COMMANDS = {
   "run",
   "signal",
+  "inspect",
 }
 
 ---@param argv string[]

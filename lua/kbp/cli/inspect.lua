@@ -86,10 +86,19 @@ end
 ---@param column integer
 ---@return string
 local function describe_asset(series, column)
-  local name, values, reading = series.names[column], series.values, series.reading
-  local line = text.format("%s: %.8g to %.8g", name, values:get(1, column), values:get(values.rows, column))
+  local name, values, reading =
+    series.names[column], series.values, series.reading
+  local line = text.format(
+    "%s: %.8g to %.8g",
+    name,
+    values:get(1, column),
+    values:get(values.rows, column)
+  )
   if reading and reading.missing[name] > 0 then
-    line = ("%s; lacks %s"):format(line, prices.counted(reading.missing[name], "date"))
+    line = ("%s; lacks %s"):format(
+      line,
+      prices.counted(reading.missing[name], "date")
+    )
   end
   local held = reading and reading.held[name]
   if held and series.rolls then
@@ -98,7 +107,13 @@ local function describe_asset(series, column)
       rolls = rolls + flag
     end
     local template = "%s; %s, now in %s at %.8g"
-    line = text.format(template, line, prices.counted(rolls, "roll"), held.contract, held.price)
+    line = text.format(
+      template,
+      line,
+      prices.counted(rolls, "roll"),
+      held.contract,
+      held.price
+    )
   end
   return line
 end

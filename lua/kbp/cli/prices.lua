@@ -40,7 +40,12 @@ local FLAGS = {
   { "symbol_column", "COLUMN", "The column that names each row's asset." },
   { "date_order", "ORDER", "dmy, mdy, ymd or ym." },
   { "decimal", "MARK", "The decimal mark: . or ," },
-  { "delimiter", "MARK", "What parts the cells, or tab.", convert = to_delimiter },
+  {
+    "delimiter",
+    "MARK",
+    "What parts the cells, or tab.",
+    convert = to_delimiter,
+  },
   { "encoding", "NAME", "Such as UTF-16 or windows-1252." },
   {
     "utc_offset",

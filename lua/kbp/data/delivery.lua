@@ -5,7 +5,7 @@ local months = require "kbp.data.reader.months"
 
 local delivery = {}
 
-local C, Cg, Ct, P, R, S = lpeg.C, lpeg.Cg, lpeg.Ct, lpeg.P, lpeg.R, lpeg.S
+local C, Cg, Ct, R, S = lpeg.C, lpeg.Cg, lpeg.Ct, lpeg.R, lpeg.S
 
 local MONTH_CODES = "FGHJKMNQUVXZ"
 

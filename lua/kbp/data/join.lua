@@ -32,7 +32,8 @@ local join = {}
 function join.refuse_repeat(place, name, values, first, second)
   local lines = place.lines
       and (", lines %d and %d"):format(
-        place.lines:get(first, 1), place.lines:get(second, 1)
+        place.lines:get(first, 1),
+        place.lines:get(second, 1)
       )
     or ""
   refusal.raise(

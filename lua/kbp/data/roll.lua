@@ -49,7 +49,8 @@ local function contract_finder()
   return function(name, date)
     local key = date:sub(1, 4) .. name
     if not by_label[key] then
-      local found = delivery.parse(name, tonumber(date:sub(1, 4)) --[[@as integer]])
+      local found =
+        delivery.parse(name, tonumber(date:sub(1, 4)) --[[@as integer]])
       local identity = found and found.order .. (found.root or "")
       if identity then
         by_identity[identity] = by_identity[identity] or found
@@ -64,7 +65,8 @@ end
 ---@return kbp.Delivery[] by row
 local function read_contracts(found)
   local sheet, groups = found.sheet, found.contracts --[[@as kbp.Groups]]
-  local find, contracts = contract_finder(), core.date_texts(found.clock.seconds)
+  local find, contracts =
+    contract_finder(), core.date_texts(found.clock.seconds)
   for _, name in ipairs(groups.names) do
     for _, row in ipairs(groups.rows[name]) do
       contracts[row] = find(name, contracts[row])
@@ -92,7 +94,8 @@ local function split_by_asset(found, contracts)
       asset = { name = name, rows = {}, contracts = {} }
       assets[#assets + 1], by_key[key] = asset, asset
     end
-    asset.rows[#asset.rows + 1], asset.contracts[#asset.rows + 1] = row, contract
+    asset.rows[#asset.rows + 1], asset.contracts[#asset.rows + 1] =
+      row, contract
   end
   return assets
 end

@@ -22,7 +22,8 @@ local splice = {}
 ---@param quotes kbp.Quotes
 ---@return table<number, kbp.Board> by seconds
 local function boards_by_date(quotes)
-  local seconds, values = quotes.clock.seconds:column(1), quotes.values:column(1)
+  local seconds, values =
+    quotes.clock.seconds:column(1), quotes.values:column(1)
   local boards, contracts = {}, quotes.contracts
   for row, price in ipairs(values) do
     local date, contract = seconds[row], contracts[row]
@@ -30,7 +31,11 @@ local function boards_by_date(quotes)
     boards[date] = board
     if price == price and (board[contract] or price) ~= price then
       local first = row - 1
-      while seconds[first] ~= date or contracts[first] ~= contract or values[first] ~= board[contract] do
+      while
+        seconds[first] ~= date
+        or contracts[first] ~= contract
+        or values[first] ~= board[contract]
+      do
         first = first - 1
       end
       local name = quotes.name .. " " .. contract.label
@@ -50,7 +55,11 @@ local function nearest(board, held, test)
   local best
   for contract in pairs(board) do
     local is_later = not held or contract.order > held.order
-    if is_later and (not best or contract.order < best.order) and test(contract) then
+    if
+      is_later
+      and (not best or contract.order < best.order)
+      and test(contract)
+    then
       best = contract
     end
   end

@@ -42,7 +42,10 @@ local function name_split(ratio)
     local new = math.floor(size * old + 0.5)
     local is_near = math.abs(size * old / new - 1) <= NEAR_SPLIT
     if is_near and new <= (old == 1 and 1000 or 3) then
-      return ("%d-for-%d"):format(ratio > 1 and new or old, ratio > 1 and old or new)
+      return ("%d-for-%d"):format(
+        ratio > 1 and new or old,
+        ratio > 1 and old or new
+      )
     end
   end
 end
