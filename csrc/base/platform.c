@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -97,6 +98,56 @@ void kbp_platform_run(int threads, void (*work)(void *context, int worker),
     else
       run_worker(&workers[i]);
   }
+}
+
+bool kbp_platform_can_map(size_t bytes) {
+  void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return block != MAP_FAILED && munmap(block, bytes) == 0;
+}
+
+/* Only the thread that holds `turn` may wait for room, so nobody passes it. */
+static struct {
+  pthread_once_t once;
+  pthread_mutex_t turn, lock;
+  pthread_cond_t left;
+  size_t inside;
+} gate = {PTHREAD_ONCE_INIT, PTHREAD_MUTEX_INITIALIZER,
+          PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
+
+static void hold_gate(size_t room) {
+  pthread_mutex_lock(&gate.turn);
+  pthread_mutex_lock(&gate.lock);
+  while (gate.inside >= room)
+    pthread_cond_wait(&gate.left, &gate.lock);
+}
+
+static void release_gate(void) {
+  pthread_mutex_unlock(&gate.lock);
+  pthread_mutex_unlock(&gate.turn);
+}
+
+static void empty_gate(void) {
+  hold_gate(1);
+}
+
+static void watch_forks(void) {
+  pthread_atfork(empty_gate, release_gate, release_gate);
+}
+
+size_t kbp_platform_gate_enter(size_t room) {
+  pthread_once(&gate.once, watch_forks);
+  hold_gate(room);
+  size_t inside = ++gate.inside;
+  release_gate();
+  return inside;
+}
+
+void kbp_platform_gate_leave(void) {
+  pthread_mutex_lock(&gate.lock);
+  gate.inside--;
+  pthread_cond_signal(&gate.left);
+  pthread_mutex_unlock(&gate.lock);
 }
 
 /* Writes to a file and closes it. Returns 0 or an errno value. */

@@ -27,6 +27,16 @@ bool kbp_platform_has_terminal(void);
 void kbp_platform_run(int threads, void (*work)(void *context, int worker),
                       void *context);
 
+/* Whether the process could take so many more bytes of address space. */
+bool kbp_platform_can_map(size_t bytes);
+
+/* The one gate of the process, for calls into a library that bears only so many
+ * callers. Waits until fewer than `room` threads are inside, enters, and
+ * returns their number. A fork waits until nobody is inside. */
+size_t kbp_platform_gate_enter(size_t room);
+
+void kbp_platform_gate_leave(void);
+
 /* Replaces a file in one step, by way of a flushed temporary file beside it.
  * A link is followed and permissions are kept; a device or a pipe is simply
  * written to. Returns 0, or an errno value with the old file untouched. */

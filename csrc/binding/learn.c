@@ -88,14 +88,11 @@ bool kbp_is_flat(lua_State *L, int index) {
 }
 
 static void check_magnitudes(lua_State *L, kbp_matrix m, const char *name) {
-  for (size_t i = 0; i < m.rows * m.cols; i++) {
-    if (fabs(m.data[i]) <= KBP_MAX_MAGNITUDE)
-      continue;
-    kbp_check_finite(L, m, name);
-    lua_pushnumber(L, m.data[i]);
-    kbp_raise(L, "%s holds %s, past the limit of %s", name,
-              kbp_push_shown(L, -1), TEXT(KBP_MAX_MAGNITUDE));
-  }
+  if (KBP_BEST(kbp_all_within)(m.data, m.rows * m.cols, KBP_MAX_MAGNITUDE))
+    return;
+  kbp_check_finite(L, m, name);
+  kbp_raise(L, "%s holds a number larger than %s", name,
+            TEXT(KBP_MAX_MAGNITUDE));
 }
 
 static void check_columns(lua_State *L, kbp_matrix m, const char *name,

@@ -1,9 +1,8 @@
 /* kbp.model: the numbers of a fitted model. Its user value is the table of its
  * settings, where a kernel written in Lua is kept. */
-#include <cblas.h>
-
 #include "binding/learn.h"
 #include "binding/module.h"
+#include "learn/blas.h"
 
 #define MODEL "kbp.model"
 
@@ -125,10 +124,7 @@ static void set_matrix(lua_State *L, const char *name, kbp_matrix from,
                        size_t cols) {
   if (from.rows == 0)
     return;
-  kbp_matrix copy = kbp_push_matrix(L, from.rows, cols);
-  for (size_t row = 0; row < from.rows; row++)
-    memcpy(kbp_matrix_row(copy, row), kbp_matrix_row(from, row),
-           cols * sizeof(double));
+  kbp_copy_columns(kbp_push_matrix(L, from.rows, cols), from, cols);
   lua_setfield(L, -2, name);
 }
 
@@ -203,8 +199,8 @@ static int model_close(lua_State *L) {
 }
 
 static int describe_blas(lua_State *L) {
-  lua_pushfstring(L, "%s, %d threads", openblas_get_config(),
-                  openblas_get_num_threads());
+  lua_pushfstring(L, "OpenBLAS, %s, %d threads", kbp_blas_kernel(),
+                  kbp_blas_threads());
   return 1;
 }
 

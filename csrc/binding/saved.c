@@ -19,7 +19,9 @@ static int checksum(lua_State *L) {
 
 /* matrix_bytes(matrix) */
 static int matrix_bytes(lua_State *L) {
-  kbp_matrix m = kbp_check_matrix(L, 1, "a saved value");
+  kbp_matrix m = kbp_check_matrix(L, 1, "cannot save: a userdata");
+  if (m.rows > 0 && m.cols == 0)
+    kbp_raise(L, "cannot save: a matrix has rows but no columns");
   size_t cells = m.rows * m.cols;
   luaL_Buffer buffer;
   char *bytes = luaL_buffinitsize(L, &buffer, cells * sizeof(double));

@@ -1,11 +1,11 @@
 #include "learn/cholesky.h"
 
-#include <cblas.h>
 #include <float.h>
-#include <lapacke.h>
 
-/* BLAS gets BLOCK rows at a time, with a poll between. It starts by copying
- * the whole factor, which FEW rows do not repay. */
+#include "learn/blas.h"
+
+/* BLAS gets blocks of this side, with a poll between. It starts by copying the
+ * whole factor, which FEW rows do not repay. */
 enum { BLOCK = 512, FEW = 24 };
 
 /* Whether a pivot's square stands clear of the rounding in its sum. */
@@ -27,35 +27,29 @@ static kbp_status extend_few(kbp_triangle t, size_t first, size_t end) {
   return KBP_OK;
 }
 
-/* To BLAS, which reads by columns, the triangle is an upper one. */
-static bool factor_block(kbp_triangle t, size_t first, size_t end) {
-  int old = (int)first, rows = (int)(end - first), stride = (int)t.stride;
-  void *side = kbp_triangle_at(t, first, 0);
-  void *corner = kbp_triangle_at(t, first, first);
-  if (t.single) {
-    cblas_strsm(CblasColMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit,
-                old, rows, 1, t.data, stride, side, stride);
-    cblas_ssyrk(CblasColMajor, CblasUpper, CblasTrans, rows, old, -1, side,
-                stride, 1, corner, stride);
-    return !LAPACKE_spotrf_work(LAPACK_COL_MAJOR, 'U', rows, corner, stride);
+static kbp_status factor_corner(kbp_triangle t, kbp_span rows) {
+  double diagonal[BLOCK];
+  for (size_t row = rows.first; row < rows.end; row++)
+    diagonal[row - rows.first] = kbp_triangle_get(t, row, row);
+  kbp_status status = kbp_blas_factor_block(t, rows, rows);
+  for (size_t row = rows.first; row < rows.end && status == KBP_OK; row++) {
+    double pivot = kbp_triangle_get(t, row, row);
+    if (!is_sound(pivot * pivot, diagonal[row - rows.first], row))
+      status = KBP_SINGULAR;
   }
-  cblas_dtrsm(CblasColMajor, CblasLeft, CblasUpper, CblasTrans, CblasNonUnit,
-              old, rows, 1, t.data, stride, side, stride);
-  cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, rows, old, -1, side,
-              stride, 1, corner, stride);
-  return !LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', rows, corner, stride);
+  return status;
 }
 
-static kbp_status extend_block(kbp_triangle t, size_t first, size_t end) {
-  double diagonal[BLOCK];
-  for (size_t row = first; row < end; row++)
-    diagonal[row - first] = kbp_triangle_get(t, row, row);
-  bool sound = factor_block(t, first, end);
-  for (size_t row = first; row < end && sound; row++) {
-    double pivot = kbp_triangle_get(t, row, row);
-    sound = is_sound(pivot * pivot, diagonal[row - first], row);
+static kbp_status extend_block(kbp_triangle t, kbp_span rows,
+                               const kbp_poll *poll) {
+  kbp_status status = KBP_OK;
+  for (size_t col = 0; col < rows.first && status == KBP_OK; col += BLOCK) {
+    kbp_span cols = {col, kbp_least(col + BLOCK, rows.first)};
+    status = kbp_poll_proceed(poll, (double)col, (double)rows.end)
+                 ? kbp_blas_factor_block(t, rows, cols)
+                 : KBP_STOPPED;
   }
-  return sound ? KBP_OK : KBP_SINGULAR;
+  return status ? status : factor_corner(t, rows);
 }
 
 kbp_status kbp_cholesky_extend(kbp_triangle t, size_t first, size_t end,
@@ -64,8 +58,7 @@ kbp_status kbp_cholesky_extend(kbp_triangle t, size_t first, size_t end,
     return extend_few(t, first, end);
   kbp_status status = KBP_OK;
   for (; first < end && status == KBP_OK; first += BLOCK)
-    status = kbp_poll_proceed(poll, (double)first, (double)end)
-                 ? extend_block(t, first, kbp_least(first + BLOCK, end))
-                 : KBP_STOPPED;
+    status =
+        extend_block(t, (kbp_span){first, kbp_least(first + BLOCK, end)}, poll);
   return status;
 }

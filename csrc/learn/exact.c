@@ -41,9 +41,7 @@ static kbp_status reserve_factor(kbp_exact *exact, size_t spare) {
   for (size_t row = 0; row < done; row++)
     memcpy(kbp_triangle_at(larger.factor, row, 0),
            kbp_triangle_at(exact->factor, row, 0), (row + 1) * sizeof(double));
-  for (size_t output = 0; output < outputs && done > 0; output++)
-    memcpy(kbp_matrix_row(larger.forward, output),
-           kbp_matrix_row(exact->forward, output), done * sizeof(double));
+  kbp_copy_columns(larger.forward, exact->forward, done);
   drop_factor(exact);
   *exact = larger;
   return KBP_OK;
@@ -111,8 +109,8 @@ kbp_status kbp_exact_fit(kbp_model *model, kbp_examples examples,
   return status == KBP_SINGULAR ? factor_rows(model, poll) : status;
 }
 
-kbp_status kbp_exact_append(kbp_model *model, kbp_examples examples,
-                            const kbp_poll *poll) {
+static kbp_status add_rows(kbp_model *model, kbp_examples examples,
+                           const kbp_poll *poll) {
   size_t held = model->centers.points.rows;
   kbp_status status = store_rows(model, examples);
   if (status == KBP_OK)
@@ -126,14 +124,56 @@ kbp_status kbp_exact_append(kbp_model *model, kbp_examples examples,
   return status;
 }
 
+/* The last row moves every output's coefficients along one vector, the last
+ * column of inverse(factor'). `change` is zeros; `moved` takes the result. */
+static void move_coefficients(const kbp_model *model, kbp_matrix change,
+                              kbp_matrix moved) {
+  size_t last = change.cols - 1;
+  change.data[last] = 1;
+  KBP_BEST(kbp_triangle_backward)(model->exact.factor, change.cols, change);
+  kbp_copy_columns(moved, model->coefficients, last);
+  for (size_t output = 0; output < moved.rows; output++) {
+    double *row = kbp_matrix_row(moved, output);
+    double scale = kbp_matrix_row(model->exact.forward, output)[last];
+    KBP_BEST(kbp_add_scaled)(row, scale, change.data, change.cols);
+  }
+}
+
+/* One substitution now, in place of one for each output later. It is never put
+ * off, so that the bits do not depend on when the model predicts. */
+static kbp_status add_one_row(kbp_model *model, kbp_examples example,
+                              const kbp_poll *poll) {
+  size_t rows = model->centers.points.rows + 1, outputs = model->outputs;
+  double *room = kbp_alloc_zero((outputs + 1) * rows, sizeof *room);
+  kbp_status status = room ? kbp_model_solve(model) : KBP_NOMEM;
+  if (status == KBP_OK)
+    status = add_rows(model, example, poll);
+  if (status != KBP_OK) {
+    free(room);
+    return status;
+  }
+  kbp_matrix moved = {outputs, rows, room};
+  move_coefficients(model, (kbp_matrix){1, rows, room + outputs * rows}, moved);
+  free(model->coefficients.data);
+  model->coefficients = moved;
+  model->coefficient_capacity = rows;
+  model->solved = true;
+  return KBP_OK;
+}
+
+kbp_status kbp_exact_append(kbp_model *model, kbp_examples examples,
+                            const kbp_poll *poll) {
+  return examples.x.rows == 1 && model->outputs > 1
+             ? add_one_row(model, examples, poll)
+             : add_rows(model, examples, poll);
+}
+
 kbp_status kbp_exact_solve(kbp_model *model) {
   const kbp_exact *exact = &model->exact;
   size_t rows = exact->factored;
   if (kbp_model_reserve(model, rows) != KBP_OK)
     return KBP_NOMEM;
-  for (size_t output = 0; output < model->outputs; output++)
-    memcpy(kbp_matrix_row(model->coefficients, output),
-           kbp_matrix_row(exact->forward, output), rows * sizeof(double));
+  kbp_copy_columns(model->coefficients, exact->forward, rows);
   KBP_BEST(kbp_triangle_backward)(exact->factor, rows, model->coefficients);
   return KBP_OK;
 }

@@ -26,6 +26,8 @@ static bool has_weight(kbp_examples examples, size_t row) {
 }
 
 size_t kbp_examples_weighty(kbp_examples examples, size_t end) {
+  if (!examples.weights)
+    return end;
   size_t count = 0;
   for (size_t row = 0; row < end; row++)
     count += has_weight(examples, row);

@@ -6,13 +6,10 @@
 #include "learn/nystrom.h"
 #include "learn/parallel.h"
 
-/* Long inputs are cut into segments of this many rows for each term, and at
- * least LEAST_SEGMENT. A round of segments runs in parallel, and is merged in
+/* Long inputs are cut into segments of at most BASE_SEGMENT rows and so many
+ * more for each term. A round of segments runs in parallel, and is merged in
  * order, so that the bits do not depend on the threads. */
-enum { ROWS_A_TERM = 8, LEAST_SEGMENT = 2048, ROUND = 8 };
-
-/* Past this many terms a segment would go too long without a poll. */
-enum { MOST_PARALLEL_TERMS = 512 };
+enum { ROWS_A_TERM = 8, BASE_SEGMENT = 2048, ROUND = 8 };
 
 /* With an intercept, inputs are measured from the first row, which keeps the
  * digits of those that lie far from zero. */
@@ -85,17 +82,16 @@ typedef struct {
   kbp_squares *segments;
 } round_job;
 
-static kbp_status absorb_segments(const void *context, size_t first,
-                                  size_t end) {
+static kbp_status absorb_segments(const void *context, kbp_range range) {
   const round_job *job = context;
   const kbp_squares *shape = &job->model->squares;
   kbp_status status = KBP_OK;
-  for (size_t i = first; i < end && status == KBP_OK; i++) {
+  for (size_t i = range.first; i < range.end && status == KBP_OK; i++) {
     kbp_squares *own = &job->segments[i];
     kbp_examples rows = kbp_examples_part(job->examples, i, job->size);
     status = kbp_squares_start(own, shape->terms, shape->outputs);
     if (status == KBP_OK)
-      status = absorb_blocks(job->model, rows, own, NULL);
+      status = absorb_blocks(job->model, rows, own, range.poll);
   }
   return status;
 }
@@ -111,7 +107,7 @@ static kbp_status absorb_round(const kbp_model *model, kbp_examples examples,
   kbp_status status = kbp_loop_run(loop, poll);
   for (size_t i = 0; i < count; i++) {
     if (status == KBP_OK)
-      kbp_squares_merge(into, segments[i].triangle, 1);
+      status = kbp_squares_merge(into, segments[i].triangle, 1, poll);
     kbp_squares_free(&segments[i]);
   }
   return status;
@@ -120,9 +116,8 @@ static kbp_status absorb_round(const kbp_model *model, kbp_examples examples,
 static kbp_status absorb(const kbp_model *model, kbp_examples examples,
                          kbp_squares *into, const kbp_poll *poll) {
   size_t rows = examples.x.rows;
-  size_t size = LEAST_SEGMENT + ROWS_A_TERM * into->terms;
-  if (rows < size || into->terms > MOST_PARALLEL_TERMS ||
-      model->settings.kernel.kind == KBP_KERNEL_CUSTOM)
+  size_t size = BASE_SEGMENT + ROWS_A_TERM * into->terms;
+  if (rows < size || model->settings.kernel.kind == KBP_KERNEL_CUSTOM)
     return absorb_blocks(model, examples, into, poll);
   kbp_status status = KBP_OK;
   for (size_t i = 0; i * ROUND * size < rows && status == KBP_OK; i++) {
@@ -171,28 +166,45 @@ typedef struct {
   kbp_matrix x, out;
 } linear_job;
 
-static kbp_status predict_rows(const void *context, size_t first, size_t end) {
-  const linear_job *job = context;
-  kbp_matrix coefficients = job->model->coefficients;
-  double *terms = kbp_alloc(coefficients.cols, sizeof *terms);
-  if (!terms)
-    return KBP_NOMEM;
-  for (size_t row = first; row < end; row++) {
-    write_terms(job->model, kbp_matrix_row(job->x, row), terms);
-    for (size_t output = 0; output < coefficients.rows; output++)
-      kbp_matrix_row(job->out, row)[output] = KBP_BEST(kbp_dot)(
-          terms, kbp_matrix_row(coefficients, output), coefficients.cols);
+/* Rows go into a tile, where each output is a linear kernel of them all. */
+static void apply_tile(const kbp_model *model, kbp_matrix x, kbp_matrix out,
+                       double *tile) {
+  static const kbp_kernel product = {.kind = KBP_KERNEL_LINEAR};
+  const double *origin = model->centers.points.data;
+  size_t constants = model->settings.intercept;
+  for (size_t input = 0; input < x.cols; input++)
+    for (size_t row = 0; row < x.rows; row++)
+      tile[input * KBP_TILE + row] =
+          kbp_matrix_row(x, row)[input] - origin[input];
+  for (size_t output = 0; output < out.cols; output++) {
+    const double *all = kbp_matrix_row(model->coefficients, output);
+    double sums[KBP_TILE], constant = constants ? all[0] : 0;
+    KBP_BEST(kbp_kernel_tiles)
+    (&product, tile, KBP_TILE, all + constants, x.cols, sums);
+    for (size_t row = 0; row < x.rows; row++)
+      kbp_matrix_row(out, row)[output] = constant + sums[row];
   }
-  free(terms);
+}
+
+static kbp_status apply_rows(const void *context, kbp_range range) {
+  const linear_job *job = context;
+  double *tile = kbp_alloc_zero(job->x.cols * KBP_TILE, sizeof *tile);
+  if (!tile)
+    return KBP_NOMEM;
+  for (size_t first = range.first; first < range.end; first += KBP_TILE) {
+    size_t stop = kbp_least(first + KBP_TILE, range.end);
+    apply_tile(job->model, kbp_rows(job->x, first, stop),
+               kbp_rows(job->out, first, stop), tile);
+  }
+  free(tile);
   return KBP_OK;
 }
 
 kbp_status kbp_features_apply_linear(const kbp_model *model, kbp_matrix x,
                                      kbp_matrix out, const kbp_poll *poll) {
   linear_job job = {model, x, out};
-  size_t cost = (x.cols + KBP_TILE) * (out.cols + 4);
-  return kbp_loop_run((kbp_loop){predict_rows, &job, x.rows, cost, false},
-                      poll);
+  size_t cost = (x.cols + 4) * (out.cols + 4);
+  return kbp_loop_run((kbp_loop){apply_rows, &job, x.rows, cost, false}, poll);
 }
 
 kbp_status kbp_features_restore(kbp_model *model, kbp_model_parts parts) {

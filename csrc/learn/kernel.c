@@ -55,13 +55,6 @@ void kbp_centers_free(kbp_centers *centers) {
   *centers = (kbp_centers){0};
 }
 
-static kbp_status check_sizes(const double *values, size_t count) {
-  bool fit = true;
-  for (size_t i = 0; i < count; i++)
-    fit &= fabs(values[i]) <= KBP_MAX_MAGNITUDE * KBP_MAX_MAGNITUDE;
-  return fit ? KBP_OK : KBP_NOT_FINITE;
-}
-
 kbp_status kbp_kernel_row(const kbp_kernel *kernel, const kbp_centers *centers,
                           size_t first, size_t end, const double *x,
                           double *values) {
@@ -78,7 +71,10 @@ kbp_status kbp_kernel_row(const kbp_kernel *kernel, const kbp_centers *centers,
   }
   bool bounded = kernel->kind == KBP_KERNEL_GAUSSIAN ||
                  kernel->kind == KBP_KERNEL_LAPLACIAN;
-  return bounded ? KBP_OK : check_sizes(values, count);
+  double bound = KBP_MAX_MAGNITUDE * KBP_MAX_MAGNITUDE;
+  return bounded || KBP_BEST(kbp_all_within)(values, count, bound)
+             ? KBP_OK
+             : KBP_NOT_FINITE;
 }
 
 size_t kbp_kernel_cost(const kbp_kernel *kernel, size_t inputs) {
@@ -104,8 +100,9 @@ static kbp_status add_chunk(const expansion *job, size_t row, size_t first) {
   return status;
 }
 
-static kbp_status expand_rows(const void *context, size_t first, size_t end) {
+static kbp_status expand_rows(const void *context, kbp_range range) {
   const expansion *job = context;
+  size_t first = range.first, end = range.end;
   memset(kbp_matrix_row(job->out, first), 0,
          (end - first) * job->out.cols * sizeof(double));
   kbp_status status = KBP_OK;

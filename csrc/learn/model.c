@@ -1,5 +1,6 @@
 #include "learn/model.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -77,8 +78,8 @@ kbp_status kbp_model_reserve(kbp_model *model, size_t terms) {
 }
 
 static kbp_status check_finite(kbp_matrix m) {
-  size_t cells = m.rows * m.cols;
-  return kbp_first_not_finite(m.data, cells) < cells ? KBP_NOT_FINITE : KBP_OK;
+  bool finite = KBP_BEST(kbp_all_within)(m.data, m.rows * m.cols, DBL_MAX);
+  return finite ? KBP_OK : KBP_NOT_FINITE;
 }
 
 kbp_status kbp_model_solve(kbp_model *model) {
@@ -129,8 +130,7 @@ kbp_status kbp_model_restore(kbp_model *model, kbp_model_parts parts) {
     status = kbp_model_reserve(model, coefficients.cols);
   if (status != KBP_OK)
     return status;
-  memcpy(model->coefficients.data, coefficients.data,
-         coefficients.rows * coefficients.cols * sizeof(double));
+  kbp_copy_columns(model->coefficients, coefficients, coefficients.cols);
   model->solved = true;
   return KBP_OK;
 }

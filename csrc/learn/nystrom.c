@@ -8,7 +8,8 @@
 #include "base/memory.h"
 #include "base/random.h"
 
-enum { CANDIDATES_A_CENTER = 4 };
+/* The sample has so many spare rows for each center, up to a limit. */
+enum { SPARES_A_CENTER = 3, MOST_SPARES = 1000 };
 
 /* Shares of k(x, x): what is left of an explained row, and the deficit that
  * rounding cannot account for. */
@@ -125,7 +126,8 @@ static kbp_status adopt(kbp_model *model, const selection *self, double scale) {
 kbp_status kbp_nystrom_start(kbp_model *model, kbp_matrix x, double scale,
                              const kbp_poll *poll) {
   size_t rank = model->settings.rank;
-  size_t count = kbp_least(x.rows, CANDIDATES_A_CENTER * rank);
+  size_t spares = kbp_least(SPARES_A_CENTER * rank, MOST_SPARES);
+  size_t count = kbp_least(x.rows, rank + spares);
   selection self = {
       .kernel = &model->settings.kernel,
       .random = kbp_random_start(model->settings.seed, 0),

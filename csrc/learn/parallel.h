@@ -7,8 +7,14 @@
 #include "base/poll.h"
 #include "base/status.h"
 
+/* One thread's share, for now. Only very slow items need the poll. */
 typedef struct {
-  kbp_status (*run)(const void *context, size_t first, size_t end);
+  size_t first, end;
+  const kbp_poll *poll;
+} kbp_range;
+
+typedef struct {
+  kbp_status (*run)(const void *context, kbp_range range);
   const void *context;
   size_t count;
   size_t cost; /* of one item, in multiplications */

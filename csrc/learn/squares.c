@@ -34,15 +34,18 @@ void kbp_squares_copy(kbp_squares *to, const kbp_squares *from) {
          from->terms * from->triangle.cols * sizeof(double));
 }
 
-void kbp_squares_merge(kbp_squares *squares, kbp_matrix triangle,
-                       double scale) {
+kbp_status kbp_squares_merge(kbp_squares *squares, kbp_matrix triangle,
+                             double scale, const kbp_poll *poll) {
   for (size_t first = 0; first < triangle.rows; first += KBP_SQUARES_BLOCK) {
+    if (!kbp_poll_proceed(poll, (double)first, (double)triangle.rows))
+      return KBP_STOPPED;
     size_t rows = kbp_least(KBP_SQUARES_BLOCK, triangle.rows - first);
     const double *from = kbp_matrix_row(triangle, first);
     for (size_t i = 0; i < rows * triangle.cols; i++)
       squares->block.data[i] = scale * from[i];
     KBP_BEST(kbp_squares_absorb)(squares, rows);
   }
+  return KBP_OK;
 }
 
 /* The first spanned term from `term` on, or the number of terms. `bounds` has

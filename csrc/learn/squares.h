@@ -6,6 +6,7 @@
 #define KBP_LEARN_SQUARES_H
 
 #include "base/matrix.h"
+#include "base/poll.h"
 #include "base/status.h"
 #include "learn/vector.h"
 
@@ -31,7 +32,8 @@ void kbp_squares_copy(kbp_squares *to, const kbp_squares *from);
 void KBP_LEVELS(kbp_squares_absorb, (kbp_squares * squares, size_t rows));
 
 /* Absorbs the rows of an upper triangle of the same shape, times `scale`. */
-void kbp_squares_merge(kbp_squares *squares, kbp_matrix triangle, double scale);
+kbp_status kbp_squares_merge(kbp_squares *squares, kbp_matrix triangle,
+                             double scale, const kbp_poll *poll);
 
 /* Writes a row of coefficients for each output. A term that earlier terms
  * already span gets zero. */

@@ -28,10 +28,9 @@ typedef struct {
   size_t first;
 } row_job;
 
-static kbp_status fill_rows(const void *context, size_t first, size_t end) {
+static kbp_status fill_rows(const void *context, kbp_range range) {
   const row_job *job = context;
-  first += job->first;
-  end += job->first;
+  size_t first = job->first + range.first, end = job->first + range.end;
   kbp_status status = KBP_OK;
   for (size_t col = 0; col < end; col += CHUNK)
     for (size_t row = first > col ? first : col; row < end && !status; row++)
@@ -53,9 +52,10 @@ kbp_status kbp_system_fill(const kbp_system *system, const kbp_kernel *kernel,
   return kbp_loop_run(loop, poll);
 }
 
-static kbp_status load_rows(const void *context, size_t first, size_t end) {
+static kbp_status load_rows(const void *context, kbp_range range) {
   const row_job *job = context;
-  for (size_t row = job->first + first; row < job->first + end; row++) {
+  size_t first = job->first + range.first, end = job->first + range.end;
+  for (size_t row = first; row < end; row++) {
     const double *from = kbp_triangle_at(job->system->gram, row, 0);
     void *to = kbp_triangle_at(job->to, row, 0);
     double diagonal = from[row] + ridge(job->system, row);

@@ -97,13 +97,29 @@ static void subtract_rectangle(kbp_triangle t, band self, unsigned directions,
     subtract_chunks(self, false, directions, x, y);
 }
 
-static void forward_corner(kbp_triangle t, band self, double *x) {
-  for (size_t row = self.first; row < self.end; row++) {
-    double rest = x[row];
-    for (size_t col = self.top; col < row; col++)
-      rest -= kbp_triangle_get(t, row, col) * x[col];
-    x[row] = rest / kbp_triangle_get(t, row, row);
+/* A corner is read once for all vectors, and its diagonal is inverted. */
+typedef struct {
+  double cells[BAND][BAND];
+} corner;
+
+KBP_INLINE void read_corner(kbp_triangle t, band self, corner *to) {
+  for (size_t i = self.first - self.top; i < self.end - self.top; i++) {
+    for (size_t j = 0; j <= i; j++)
+      to->cells[i][j] = kbp_triangle_get(t, self.top + i, self.top + j);
+    to->cells[i][i] = 1 / to->cells[i][i];
   }
+}
+
+static void forward_corner(kbp_triangle t, band self, kbp_matrix x) {
+  corner own;
+  read_corner(t, self, &own);
+  for (size_t i = self.first - self.top; i < self.end - self.top; i++)
+    for (size_t v = 0; v < x.rows; v++) {
+      double *part = kbp_matrix_row(x, v) + self.top, rest = part[i];
+      for (size_t j = 0; j < i; j++)
+        rest -= own.cells[i][j] * part[j];
+      part[i] = rest * own.cells[i][i];
+    }
 }
 
 void KBP_LEVEL(kbp_triangle_forward)(kbp_triangle t, size_t first, size_t end,
@@ -111,27 +127,28 @@ void KBP_LEVEL(kbp_triangle_forward)(kbp_triangle t, size_t first, size_t end,
   while (first < end) {
     band self = band_of(t, first, end);
     subtract_rectangle(t, self, GATHER, x, x);
-    for (size_t v = 0; v < x.rows; v++)
-      forward_corner(t, self, kbp_matrix_row(x, v));
+    forward_corner(t, self, x);
     first = self.end;
   }
 }
 
-static void backward_corner(kbp_triangle t, band self, double *x) {
-  for (size_t col = self.end; col-- > self.top;) {
-    double rest = x[col];
-    for (size_t row = self.end - 1; row > col; row--)
-      rest -= kbp_triangle_get(t, row, col) * x[row];
-    x[col] = rest / kbp_triangle_get(t, col, col);
-  }
+static void backward_corner(kbp_triangle t, band self, kbp_matrix x) {
+  corner own;
+  read_corner(t, self, &own);
+  for (size_t size = self.end - self.top, j = size; j-- > 0;)
+    for (size_t v = 0; v < x.rows; v++) {
+      double *part = kbp_matrix_row(x, v) + self.top, rest = part[j];
+      for (size_t i = size - 1; i > j; i--)
+        rest -= own.cells[i][j] * part[i];
+      part[j] = rest * own.cells[j][j];
+    }
 }
 
 void KBP_LEVEL(kbp_triangle_backward)(kbp_triangle t, size_t end,
                                       kbp_matrix x) {
   while (end > 0) {
     band self = band_of(t, (end - 1) / BAND * BAND, end);
-    for (size_t v = 0; v < x.rows; v++)
-      backward_corner(t, self, kbp_matrix_row(x, v));
+    backward_corner(t, self, x);
     subtract_rectangle(t, self, SCATTER, x, x);
     end = self.top;
   }

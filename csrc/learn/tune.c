@@ -132,11 +132,11 @@ static kbp_status solve_penalized(search *self, size_t fold, kbp_matrix penalty,
   size_t count = self->tuning.lambda_count;
   kbp_status status = start_solutions(self, fold, scratch->terms);
   for (size_t i = 0; i < count && status == KBP_OK; i++) {
-    if (!kbp_poll_proceed(self->poll, (double)i, (double)count))
-      return KBP_STOPPED;
+    double root = sqrt(self->tuning.lambdas[i]);
     kbp_squares_copy(scratch, &self->model.squares);
-    kbp_squares_merge(scratch, penalty, sqrt(self->tuning.lambdas[i]));
-    status = kbp_squares_solve(scratch, solution(self, fold, i));
+    status = kbp_squares_merge(scratch, penalty, root, self->poll);
+    if (status == KBP_OK)
+      status = kbp_squares_solve(scratch, solution(self, fold, i));
   }
   return status;
 }

@@ -28,7 +28,18 @@ static inline kbp_matrix kbp_rows(kbp_matrix m, size_t first, size_t end) {
   return (kbp_matrix){end - first, m.cols, kbp_matrix_row(m, first)};
 }
 
+/* Copies the first `cols` columns of every row of `from`. */
+static inline void kbp_copy_columns(kbp_matrix to, kbp_matrix from,
+                                    size_t cols) {
+  for (size_t row = 0; row < from.rows; row++)
+    memcpy(kbp_matrix_row(to, row), kbp_matrix_row(from, row),
+           cols * sizeof(double));
+}
+
 double KBP_LEVELS(kbp_dot, (const double *x, const double *y, size_t count));
+
+/* Whether no value is NaN or larger in magnitude than `bound`. */
+bool KBP_LEVELS(kbp_all_within, (const double *x, size_t count, double bound));
 
 /* y += scale * x */
 void KBP_LEVELS(kbp_add_scaled,

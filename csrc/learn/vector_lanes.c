@@ -28,6 +28,17 @@ double KBP_LEVEL(kbp_dot)(const double *x, const double *y, size_t count) {
   return fold(sums) + rest;
 }
 
+bool KBP_LEVEL(kbp_all_within)(const double *x, size_t count, double bound) {
+  kbp_mask within = ~(kbp_mask){0};
+  size_t i = 0;
+  for (; i + KBP_LANES <= count; i += KBP_LANES)
+    within &= (kbp_mask)(kbp_lanes_abs(kbp_lanes_load(x + i)) <= bound);
+  bool all = kbp_mask_bits(~within) == 0;
+  for (; i < count; i++)
+    all &= fabs(x[i]) <= bound;
+  return all;
+}
+
 void KBP_LEVEL(kbp_add_scaled)(double *y, double scale, const double *x,
                                size_t count) {
   size_t i = 0;
