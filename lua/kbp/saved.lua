@@ -30,6 +30,18 @@ end
 
 local encode
 
+---Byte order, where `<` would follow the host's locale.
+---@param a string
+---@param b string
+---@return boolean
+local function precedes(a, b)
+  local at = 1
+  while at <= #a and a:byte(at) == b:byte(at) do
+    at = at + 1
+  end
+  return (a:byte(at) or -1) < (b:byte(at) or -1)
+end
+
 ---A table's keys other than those of its array, sorted.
 ---@param map table
 ---@param length integer
@@ -43,7 +55,7 @@ local function names_of(map, length)
       refuse("a table has %s as a key", check.show(key))
     end
   end
-  table.sort(names)
+  table.sort(names, precedes)
   return names
 end
 
