@@ -46,20 +46,6 @@ bool kbp_platform_has_terminal(void) {
   return isatty(STDERR_FILENO);
 }
 
-void kbp_platform_lock(atomic_bool *held) {
-  enum { SPINS = 2000 };
-  while (atomic_exchange_explicit(held, true, memory_order_acquire))
-    for (int i = 0; atomic_load_explicit(held, memory_order_relaxed); i++)
-      if (i == SPINS) {
-        sched_yield();
-        i = 0;
-      }
-}
-
-void kbp_platform_unlock(atomic_bool *held) {
-  atomic_store_explicit(held, false, memory_order_release);
-}
-
 typedef struct {
   void (*work)(void *context, int worker);
   void *context;

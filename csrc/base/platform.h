@@ -2,7 +2,6 @@
 #ifndef KBP_BASE_PLATFORM_H
 #define KBP_BASE_PLATFORM_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -41,9 +40,5 @@ void kbp_platform_gate_leave(void);
  * A link is followed and permissions are kept; a device or a pipe is simply
  * written to. Returns 0, or an errno value with the old file untouched. */
 int kbp_platform_replace_file(const char *path, const char *bytes, size_t size);
-
-/* A lock for microseconds of work among those workers. It starts as false. */
-void kbp_platform_lock(atomic_bool *held);
-void kbp_platform_unlock(atomic_bool *held);
 
 #endif

@@ -26,12 +26,6 @@ const char *const kbp_measure_names[] = {
     NULL,
 };
 
-size_t kbp_measure_least_steps(kbp_measure_kind kind) {
-  bool has_spread =
-      kind == KBP_SHARPE || kind == KBP_INFORMATION || kind == KBP_DEVIATION;
-  return has_spread ? 2 : 1;
-}
-
 bool kbp_measure_is_risk(kbp_measure_kind kind) {
   return kind == KBP_DOWNSIDE_DEVIATION || kind == KBP_MAX_DRAWDOWN ||
          kind == KBP_CVAR || kind == KBP_ULCER || kind == KBP_DEVIATION;

@@ -38,8 +38,14 @@ typedef struct {
 /* Returns past this size would overflow their squares. */
 #define KBP_MAX_RETURN 1e100
 
+static inline bool kbp_measure_has_spread(kbp_measure_kind kind) {
+  return kind == KBP_SHARPE || kind == KBP_INFORMATION || kind == KBP_DEVIATION;
+}
+
 /* The fewest returns for which the measure is defined. */
-size_t kbp_measure_least_steps(kbp_measure_kind kind);
+static inline size_t kbp_measure_least_steps(kbp_measure_kind kind) {
+  return kbp_measure_has_spread(kind) ? 2 : 1;
+}
 
 /* Whether lower is better. */
 bool kbp_measure_is_risk(kbp_measure_kind kind);

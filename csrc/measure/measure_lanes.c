@@ -8,6 +8,7 @@
 
 enum {
   PARTS = KBP_TILE / KBP_LANES, /* vectors in a tile */
+  GROUP = 16,                   /* tiles that are swept together */
   REGISTER_TAIL = 4,            /* a tail this short is kept in registers */
   SORTED_TAIL = 48,             /* a longer one is found by selection */
   LOG_EVERY = 64,               /* steps that compound without overflow */
@@ -360,13 +361,33 @@ KBP_INLINE context context_of(const kbp_block *block) {
                    .scratch = block->scratch};
 }
 
-KBP_INLINE void measure_tile(const context *c, double sign, double *out,
-                             kbp_measure_kind kind, kbp_growth growth) {
+/* Only what the closing formula reads is stored, so the rest is not computed.
+ */
+KBP_INLINE void sweep_tile(const context *c, tally *out, kbp_measure_kind kind,
+                           kbp_growth growth) {
   tally s[PARTS];
   if (kind == KBP_CVAR)
     sweep_tail(c, s, growth);
   else
     sweep(c, s, kind, growth);
+  bool of_wealth = kind == KBP_FINAL_WEALTH || kind == KBP_ANNUAL_RETURN ||
+                   kind == KBP_CALMAR;
+  bool of_sum = kind == KBP_MEAN || kind == KBP_SUM || kind == KBP_SORTINO ||
+                kind == KBP_OMEGA || kbp_measure_has_spread(kind);
+  EACH_PART (p) {
+    out[p].risk = s[p].risk;
+    if (of_sum)
+      out[p].sum = s[p].sum;
+    if (of_wealth)
+      out[p].profit = s[p].profit;
+    if (growth == KBP_ACCOUNT)
+      out[p].lowest = s[p].lowest;
+  }
+}
+
+KBP_INLINE void conclude_tile(const context *c, const tally *s, double sign,
+                              double *out, kbp_measure_kind kind,
+                              kbp_growth growth) {
   EACH_PART (p) {
     kbp_lanes value = sign * conclude(c, &s[p], p, kind, growth) + 0.0;
     if (growth == KBP_ACCOUNT)
@@ -376,6 +397,26 @@ KBP_INLINE void measure_tile(const context *c, double sign, double *out,
   }
 }
 
+/* Lists the next tiles, as runs of one tile each, with no branch to mispredict
+ * at the end of a run. */
+static size_t next_tiles(const kbp_block *block, size_t *run, size_t *path,
+                         kbp_run *tiles) {
+  size_t count = 0, r = *run, p = *path;
+  for (; count < GROUP && r < block->run_count; count++) {
+    const kbp_run *from = &block->runs[r];
+    tiles[count].shared = from->shared;
+    tiles[count].tiles = kbp_block_tile(block, from, p);
+    size_t goes_on = p + KBP_TILE < from->paths;
+    p = (p + KBP_TILE) & -goes_on;
+    r += 1 - goes_on;
+  }
+  *run = r;
+  *path = p;
+  return count;
+}
+
+/* A group of tiles is swept before any is concluded, so that their roots and
+ * divisions overlap. */
 KBP_INLINE void measure_runs(const kbp_measure *measure, double sign,
                              const kbp_block *block, double *out,
                              kbp_measure_kind kind, kbp_growth growth) {
@@ -384,13 +425,19 @@ KBP_INLINE void measure_runs(const kbp_measure *measure, double sign,
   c.root_periods = sqrt(measure->periods);
   if (kind == KBP_CVAR)
     c.tail = kbp_tail_of(c.steps, measure->tail);
-  for (size_t i = 0; i < block->run_count; i++) {
-    const kbp_run *run = &block->runs[i];
-    c.shared = run->shared;
-    for (size_t path = 0; path < run->paths; path += KBP_TILE) {
-      c.tile = kbp_block_tile(block, run, path);
-      measure_tile(&c, sign, out, kind, growth);
-      out += KBP_TILE;
+  kbp_run tiles[GROUP];
+  tally tallies[GROUP][PARTS];
+  for (size_t run = 0, path = 0; run < block->run_count;) {
+    size_t count = next_tiles(block, &run, &path, tiles);
+    for (size_t i = 0; i < count; i++) {
+      c.shared = tiles[i].shared;
+      c.tile = tiles[i].tiles;
+      sweep_tile(&c, tallies[i], kind, growth);
+    }
+    for (size_t i = 0; i < count; i++, out += KBP_TILE) {
+      c.shared = tiles[i].shared;
+      c.tile = tiles[i].tiles;
+      conclude_tile(&c, tallies[i], sign, out, kind, growth);
     }
   }
 }

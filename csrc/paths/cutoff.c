@@ -1,9 +1,11 @@
 #include "paths/cutoff.h"
 
 enum {
-  GROWTH = 64,        /* the most that one probe aims to multiply the count */
-  OVERSHOOT = 4,      /* a pass gives up at this many times k */
-  BAND_PER_HEAD = 10, /* routes that can be binned for the cost of a head */
+  GROWTH = 64,       /* the most that one probe aims to multiply the count */
+  OVERSHOOT = 4,     /* a pass gives up at this many times k */
+  BAND_PER_STEM = 2, /* routes that can be binned for the cost of a stem */
+  BAND_STEMS = 64,   /* binned at a time */
+  HEAD_COST = 4,     /* in stems */
   PROBES = 3,
 };
 
@@ -12,7 +14,7 @@ void kbp_cutoff_start(kbp_cutoff *cutoff, int64_t k) {
   cutoff->earlier = cutoff->low = (kbp_census){-1, 0};
   cutoff->high = (kbp_census){KBP_NO_SLACK, 0};
   cutoff->probes_left = PROBES;
-  cutoff->ties = cutoff->heads = 0;
+  cutoff->ties = cutoff->stems = 0;
   cutoff->passing = false;
 }
 
@@ -27,15 +29,36 @@ static void drop_top_bin(kbp_cutoff *c) {
   c->walker.bound = c->base + (top << c->shift);
 }
 
-static void count_head(kbp_cutoff *c, const kbp_endings *list) {
-  int64_t room = c->base - c->walker.slack;
-  int64_t most = c->walker.bound - c->walker.slack;
-  size_t count = kbp_endings_within(list, room);
-  for (; count < list->count && list->slack[count] <= most; count++)
-    c->bins[(list->slack[count] - room - 1) >> c->shift]++;
+static inline void count_stem(kbp_cutoff *c, const kbp_list *endings,
+                              int64_t slack) {
+  int64_t room = c->base - slack, most = c->walker.bound - slack;
+  size_t count = kbp_list_within(endings, room);
+  for (; count < endings->count && endings->slack[count] <= most; count++)
+    c->bins[(endings->slack[count] - room - 1) >> c->shift]++;
   c->found += (int64_t)count;
   while (c->found > c->k && c->walker.bound > c->base)
     drop_top_bin(c);
+}
+
+/* Counts some of the head's stems, and returns the work that it took. */
+static int64_t count_stems(kbp_cutoff *c, const kbp_split *split) {
+  const kbp_list *middles = c->middles;
+  int64_t slack = c->walker.slack, before = c->found;
+  size_t first = c->middle,
+         end = kbp_list_within(middles, c->walker.bound - slack);
+  bool is_probe = c->walker.bound == c->base;
+  if (!is_probe && end > first + BAND_STEMS)
+    end = c->middle += BAND_STEMS;
+  else
+    c->middles = NULL;
+  for (size_t i = first; i < end; i++)
+    count_stem(c, kbp_split_endings(split, middles, i),
+               slack + middles->slack[i]);
+  int64_t stems = end > first ? (int64_t)(end - first) : 0;
+  c->stems += stems;
+  bool is_wide = !is_probe && c->k - c->low.count > c->low.count;
+  return HEAD_COST + stems +
+         (is_wide && c->found > before ? c->found - before : 0);
 }
 
 static void end_pass(kbp_cutoff *c, bool complete) {
@@ -51,25 +74,27 @@ static void end_pass(kbp_cutoff *c, bool complete) {
 
 static void continue_pass(kbp_cutoff *c, const kbp_split *split,
                           int64_t *budget) {
-  int64_t heads = 0;
-  for (int64_t most = *budget; heads < most && c->passing; heads++) {
-    if (!kbp_walker_next(&c->walker))
-      end_pass(c, true);
-    else if (c->found > OVERSHOOT * c->k)
+  while (*budget > 0 && c->passing) {
+    if (c->found > OVERSHOOT * c->k) {
       end_pass(c, false);
-    else
-      count_head(c, split->list_of[c->walker.tip]);
+    } else if (c->middles) {
+      *budget -= count_stems(c, split);
+    } else if (kbp_walker_next(&c->walker)) {
+      c->middles = kbp_split_middles(split, &c->walker);
+      c->middle = 0;
+    } else {
+      end_pass(c, true);
+    }
   }
-  c->heads += heads;
-  *budget -= heads;
 }
 
 static void start_pass(kbp_cutoff *c, const kbp_split *split, int64_t base,
                        int64_t bound) {
   c->passing = true;
-  c->walker = kbp_split_heads(split, bound);
+  c->walker = kbp_split_heads(split, split->taken, bound);
+  c->middles = NULL;
   c->base = base;
-  c->found = c->heads = c->shift = 0;
+  c->found = c->stems = c->shift = 0;
   if (bound == base)
     return;
   while ((bound - base - 1) >> c->shift >= KBP_CUTOFF_BINS)
@@ -104,7 +129,7 @@ static int64_t estimate(const kbp_cutoff *c, const kbp_detours *map,
 /* The map is built a little past the bound, so that it lasts. */
 static kbp_status aim_pass(kbp_cutoff *c, kbp_split *split) {
   double k = (double)c->k, low = (double)c->low.count;
-  int64_t gap = c->k - c->low.count, cheap = BAND_PER_HEAD * c->heads + 64;
+  int64_t gap = c->k - c->low.count, cheap = BAND_PER_STEM * c->stems + 64;
   bool is_band = gap <= cheap && 2 * gap <= c->k;
   double aim =
       is_band ? k + (k - low) / 2 + 8 : fmin(GROWTH * low, k - (k - low) / 20);

@@ -1,6 +1,6 @@
 /* Finds the slack that takes in exactly k routes, without scoring any.
  *
- * Each pass walks the heads and counts their endings. Probes close in on k from
+ * Each pass walks the stems and counts their endings. Probes close in on k from
  * below, and then histograms of a narrowing band of slack find the place. A
  * pass never counts far past k, however many routes tie. */
 #ifndef KBP_PATHS_CUTOFF_H
@@ -25,14 +25,16 @@ typedef struct {
   /* The pass under way, which bins the slacks above `base`. */
   bool passing;
   kbp_walker walker;
-  int64_t base, found, heads;
+  int64_t base, found, stems;
+  const kbp_list *middles; /* of the walker's head */
+  size_t middle;
   int shift;
   int64_t bins[KBP_CUTOFF_BINS];
 } kbp_cutoff;
 
 void kbp_cutoff_start(kbp_cutoff *cutoff, int64_t k);
 
-/* Works until `*budget` heads are spent. KBP_DONE once the answer stands, with
+/* Works until `*budget` stems are spent. KBP_DONE once the answer stands, with
  * the split built for it. */
 kbp_status kbp_cutoff_step(kbp_cutoff *cutoff, kbp_split *split,
                            int64_t *budget);

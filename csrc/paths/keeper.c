@@ -10,9 +10,10 @@ static inline int by_merit(const void *left, const void *right) {
     return a->score > b->score ? -1 : 1;
   if (a->slack != b->slack)
     return a->slack < b->slack ? -1 : 1;
-  if (a->head != b->head)
-    return a->head < b->head ? -1 : 1;
-  return (a->ending > b->ending) - (a->ending < b->ending);
+  kbp_place x = a->place, y = b->place;
+  if (x.head != y.head)
+    return x.head < y.head ? -1 : 1;
+  return x.middle != y.middle ? x.middle - y.middle : x.ending - y.ending;
 }
 
 void kbp_keeper_trim(kbp_keeper *keeper) {
@@ -32,38 +33,47 @@ void kbp_keeper_offer(kbp_keeper *keeper, kbp_pick pick) {
     kbp_keeper_trim(keeper);
 }
 
-/* Whether no route of a tile, whose least slack is given, can be kept or is
+/* Whether none of the slots, whose least slack is given, can be kept or is
  * undefined. */
 static inline bool all_lose(const kbp_keeper *keeper, const double *scores,
-                            int64_t slack) {
+                            size_t slots, int64_t slack) {
   kbp_lanes bar = kbp_lanes_fill(keeper->bar.score);
   bool loses_ties = slack > keeper->bar.slack;
   kbp_mask lose = ~(kbp_mask){0};
-  for (int i = 0; i < KBP_TILE; i += KBP_LANES) {
-    kbp_lanes score = kbp_lanes_load(scores + i);
-    lose &= loses_ties ? score <= bar : score < bar;
-  }
+  for (const double *end = scores + slots; scores < end; scores += KBP_TILE)
+#pragma GCC unroll 4
+    for (int i = 0; i < KBP_TILE; i += KBP_LANES) {
+      kbp_lanes score = kbp_lanes_load(scores + i);
+      lose &= loses_ties ? score <= bar : score < bar;
+    }
   return keeper->has_bar && kbp_mask_bits(lose) == (1 << KBP_LANES) - 1;
 }
 
 static void sift_tile(kbp_keeper *keeper, const kbp_stretch *stretch,
-                      size_t first, const double *scores) {
-  for (size_t i = first; i < first + KBP_TILE && i < stretch->end; i++) {
-    double score = scores[i - first];
-    int64_t slack = stretch->slack + stretch->list->slack[i];
-    keeper->undefined += isnan(score) != 0;
-    kbp_keeper_offer(keeper, (kbp_pick){score, slack, stretch->head, i});
+                      int32_t first, const double *scores) {
+  kbp_pick pick = {.place = stretch->place};
+  for (int32_t i = first; i < first + KBP_TILE && i < stretch->end; i++) {
+    pick.score = scores[i - first];
+    pick.slack = stretch->slack + stretch->endings->slack[i];
+    pick.place.ending = i;
+    keeper->undefined += isnan(pick.score) != 0;
+    kbp_keeper_offer(keeper, pick);
   }
 }
 
 void kbp_keeper_sift(kbp_keeper *keeper, const kbp_parcel *parcel,
                      const double *scores) {
-  for (size_t run = 0; run < parcel->block.run_count; run++) {
-    const kbp_stretch *stretch = &parcel->stretches[run];
-    for (size_t i = stretch->first; i < stretch->end; i += KBP_TILE) {
-      if (!all_lose(keeper, scores, stretch->slack + stretch->list->slack[i]))
-        sift_tile(keeper, stretch, i, scores);
+  const kbp_stretch *first = parcel->stretches,
+                    *end = first + parcel->block.run_count;
+  int64_t least = first->slack;
+  for (const kbp_stretch *s = first; s < end; s++)
+    least = s->slack < least ? s->slack : least;
+  if (all_lose(keeper, scores, parcel->slots, least))
+    return;
+  for (const kbp_stretch *s = first; s < end; s++)
+    for (int32_t i = s->place.ending; i < s->end; i += KBP_TILE) {
+      if (!all_lose(keeper, scores, KBP_TILE, s->slack + s->endings->slack[i]))
+        sift_tile(keeper, s, i, scores);
       scores += KBP_TILE;
     }
-  }
 }

@@ -7,8 +7,7 @@
 typedef struct {
   double score;
   int64_t slack;
-  int64_t head; /* with `ending`, its place in the scan */
-  size_t ending;
+  kbp_place place;
 } kbp_pick;
 
 /* A higher score wins, and NaN loses to any; then less slack; then the earlier

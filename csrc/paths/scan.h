@@ -4,65 +4,78 @@
 #ifndef KBP_PATHS_SCAN_H
 #define KBP_PATHS_SCAN_H
 
+#include <stdatomic.h>
+
 #include "paths/cutoff.h"
 
 #define KBP_MAX_K ((int64_t)1000000000000000)
 
-/* The routes of one head that are among the k best. */
-typedef struct {
-  const kbp_endings *list;
-  int64_t head;      /* its place in the order */
-  int64_t slack;     /* the head's own */
-  size_t first, end; /* its endings */
-} kbp_stretch;
-
 typedef struct {
   kbp_split split;
   kbp_cutoff cutoff;
-  bool positions;
-  int64_t count;      /* k, or the number of routes if that is less */
-  int64_t delivered;  /* since the last rewind */
-  int64_t most_slack; /* among those */
-  int64_t ties_left;
-  kbp_walker walker;
-  kbp_stretch rest; /* of the current head */
-  double *rows;
+  int64_t count; /* k, or once prepared the number of routes if that is less */
 } kbp_scan;
-
-/* A block, and where each of its runs came from. */
-typedef struct {
-  kbp_block block;
-  kbp_run *runs;
-  kbp_stretch *stretches;
-  double *heads;
-  size_t most_runs;
-} kbp_parcel;
 
 /* Sets up a zeroed scan, which borrows the trellis. */
 void kbp_scan_start(kbp_scan *scan, const kbp_trellis *trellis, int64_t k,
                     bool positions);
 void kbp_scan_release(kbp_scan *scan);
 
-/* Prepares, until `*budget` heads are spent. KBP_DONE once the scan is ready
- * and rewound; then do not call it again. */
+/* Prepares, until `*budget` stems are spent. KBP_DONE once the scan is ready,
+ * after which it is only read. */
 kbp_status kbp_scan_prepare(kbp_scan *scan, int64_t *budget);
 
-/* Starts from the first route. Without `with_rows`, only kbp_scan_next_head
- * may follow. */
-void kbp_scan_rewind(kbp_scan *scan, bool with_rows);
+/* The source utility of a route of this slack. */
+double kbp_scan_total(const kbp_scan *scan, double slack);
 
-/* Moves scan->rest and scan->walker to the next head. False at the end. */
-bool kbp_scan_next_head(kbp_scan *scan);
+/* Some routes of one stem: from the ending at `place` to before `end`. */
+typedef struct {
+  const kbp_list *endings;
+  int64_t slack; /* the stem's own */
+  kbp_place place;
+  int32_t end;
+} kbp_stretch;
+
+/* A way through a prepared scan. Threads have one each and share `tickets`:
+ * all walk every head, and cut the stems into the same shares, but a share
+ * goes to the cursor that draws its ticket. */
+typedef struct {
+  const kbp_scan *scan;
+  _Atomic int64_t *tickets;
+  int64_t ticket, weight; /* the one it holds; routes passed, roughly */
+  int64_t ties_left;
+  int64_t most_slack; /* of the routes that it has given */
+  kbp_walker walker;
+  int64_t head; /* counted from 0 */
+  const kbp_list *middles;
+  size_t middle, share_end, end;
+  kbp_stretch rest; /* of the current stem */
+  bool finished;
+} kbp_cursor;
+
+/* Puts the cursor before the first route; check the arena for failure.
+ * `tickets` starts at 0. Without it, only kbp_cursor_next_head may follow. */
+void kbp_cursor_start(kbp_cursor *cursor, const kbp_scan *scan,
+                      _Atomic int64_t *tickets, kbp_arena *arena);
+
+/* Passes over what is left of the head, to the next. False at the end. */
+bool kbp_cursor_next_head(kbp_cursor *cursor);
+
+/* A block, and where each of its runs came from. */
+typedef struct {
+  kbp_block block;
+  kbp_run *runs;
+  kbp_stretch *stretches;
+  double *stems;
+  size_t most_runs, slots;
+} kbp_parcel;
 
 /* Gives the parcel its room; check the arena for failure. */
 void kbp_parcel_start(kbp_parcel *parcel, const kbp_scan *scan,
                       kbp_arena *arena);
 
-/* Fills the parcel with the next routes, and takes their number from
- * `*budget`, which it passes by less than a tile. False if there are none. */
-bool kbp_scan_fill(kbp_scan *scan, kbp_parcel *parcel, int64_t *budget);
-
-/* The source utility of a route of this slack. */
-double kbp_scan_total(const kbp_scan *scan, double slack);
+/* Fills the parcel with the cursor's next routes, and returns how many: less
+ * than a tile over `most`, and 0 at the end. */
+int64_t kbp_parcel_fill(kbp_parcel *parcel, kbp_cursor *cursor, int64_t most);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "paths/scan.h"
 
-enum { CELLS_PER_POLL = 1 << 21, HEADS_PER_POLL = 1 << 20 };
+enum { CELLS_PER_POLL = 1 << 21, STEMS_PER_POLL = 1 << 20 };
 
 typedef struct {
   kbp_study *study;
@@ -23,8 +23,8 @@ static void list_totals(surveyor *s) {
   s->count = 0;
   for (size_t run = 0; run < s->parcel.block.run_count; run++) {
     const kbp_stretch *stretch = &s->parcel.stretches[run];
-    for (size_t i = stretch->first; i < stretch->end; i++, s->count++) {
-      double slack = (double)(stretch->slack + stretch->list->slack[i]);
+    for (int32_t i = stretch->place.ending; i < stretch->end; i++, s->count++) {
+      double slack = (double)(stretch->slack + stretch->endings->slack[i]);
       int band = (int)(slack * s->bands_per_slack);
       s->band[s->count] = band < KBP_STUDY_BANDS ? band : KBP_STUDY_BANDS - 1;
       s->values[0][s->count] = kbp_scan_total(&s->scan, slack);
@@ -116,11 +116,16 @@ static void tally(surveyor *s) {
   }
 }
 
-static kbp_status pass(surveyor *s, void (*add)(surveyor *), double before,
+static kbp_status pass(surveyor *s, void (*add)(surveyor *), double done,
                        const kbp_poll *poll) {
-  int64_t stride = 1 + CELLS_PER_POLL / (int64_t)s->scan.split.rows;
-  kbp_scan_rewind(&s->scan, true);
-  for (int64_t budget = stride; kbp_scan_fill(&s->scan, &s->parcel, &budget);) {
+  kbp_arena *arena = &s->scan.split.arena;
+  _Atomic int64_t tickets = 0;
+  kbp_cursor cursor;
+  kbp_cursor_start(&cursor, &s->scan, &tickets, arena);
+  if (arena->failed)
+    return KBP_NOMEM;
+  for (size_t cells = 0;
+       kbp_parcel_fill(&s->parcel, &cursor, KBP_BLOCK_SLOTS);) {
     list_totals(s);
     for (size_t i = 0; i < s->study->target_count; i++) {
       kbp_status status = list_scores(s, &s->scorers[i], s->values[1 + i]);
@@ -128,18 +133,20 @@ static kbp_status pass(surveyor *s, void (*add)(surveyor *), double before,
         return status;
     }
     add(s);
-    double done = before + (double)s->scan.delivered;
-    if (budget <= 0 && !kbp_poll_proceed(poll, done, 2 * s->study->count))
+    done += (double)s->count;
+    cells += s->count * s->scan.split.rows;
+    if (cells > CELLS_PER_POLL &&
+        !kbp_poll_proceed(poll, done, 2 * s->study->count))
       return KBP_STOPPED;
-    budget = budget > 0 ? budget : stride;
+    cells %= CELLS_PER_POLL + 1;
   }
   return KBP_OK;
 }
 
 static kbp_status prepare(surveyor *s, const kbp_poll *poll) {
   for (;;) {
-    int64_t heads = HEADS_PER_POLL;
-    kbp_status status = kbp_scan_prepare(&s->scan, &heads);
+    int64_t stems = STEMS_PER_POLL;
+    kbp_status status = kbp_scan_prepare(&s->scan, &stems);
     if (status != KBP_OK)
       return status == KBP_DONE ? KBP_OK : status;
     if (!kbp_poll_proceed(poll, 0, 2 * (double)s->scan.count))
@@ -171,10 +178,7 @@ static kbp_status survey(surveyor *s, const kbp_poll *poll) {
   kbp_status status = prepare(s, poll);
   if (status != KBP_OK)
     return status;
-  kbp_arena *arena = &s->scan.split.arena;
-  kbp_parcel_start(&s->parcel, &s->scan, arena);
-  if (arena->failed)
-    return KBP_NOMEM;
+  kbp_parcel_start(&s->parcel, &s->scan, &s->scan.split.arena);
   lay_bands(s);
   status = pass(s, measure, 0, poll);
   return status == KBP_OK ? pass(s, tally, s->study->count, poll) : status;

@@ -5,7 +5,8 @@
 static int by_place(const void *left, const void *right) {
   const kbp_winner *a = *(kbp_winner *const *)left;
   const kbp_winner *b = *(kbp_winner *const *)right;
-  return (a->pick.head > b->pick.head) - (a->pick.head < b->pick.head);
+  return (a->pick.place.head > b->pick.place.head) -
+         (a->pick.place.head < b->pick.place.head);
 }
 
 /* Among equal gains, the better pick takes the better rank. */
@@ -18,13 +19,14 @@ static int by_slack(const void *left, const void *right) {
 }
 
 kbp_status kbp_winners_start(kbp_winners *winners, const kbp_keeper *keeper,
-                             kbp_scan *scan, kbp_arena *arena) {
+                             const kbp_scan *scan, kbp_arena *arena) {
   size_t count = winners->count = keeper->count;
   size_t depth = scan->split.map.trellis->depth;
   int32_t *routes = kbp_arena_alloc(arena, count, depth * sizeof *routes);
   winners->all = kbp_arena_alloc(arena, count, sizeof(kbp_winner));
   winners->by_place = kbp_arena_alloc(arena, count, sizeof(kbp_winner *));
   winners->by_slack = kbp_arena_alloc(arena, count, sizeof(kbp_winner *));
+  kbp_cursor_start(&winners->cursor, scan, NULL, arena);
   if (arena->failed)
     return KBP_NOMEM;
   for (size_t i = 0; i < count; i++) {
@@ -33,7 +35,6 @@ kbp_status kbp_winners_start(kbp_winners *winners, const kbp_keeper *keeper,
   }
   qsort(winners->by_place, count, sizeof(kbp_winner *), by_place);
   qsort(winners->by_slack, count, sizeof(kbp_winner *), by_slack);
-  kbp_scan_rewind(scan, false);
   return KBP_OK;
 }
 
@@ -50,17 +51,39 @@ static size_t first_poorer(const kbp_winners *winners, size_t low,
   return low;
 }
 
-/* Counts each of the head's routes to the first winner that it outranks. */
-static void count_richer(const kbp_winners *winners, const kbp_stretch *head) {
-  for (size_t ending = 0, at = 0; ending < head->end;) {
-    at = first_poorer(winners, at, head->slack + head->list->slack[ending]);
-    if (at == winners->count)
-      return;
+/* Counts each route of a stem to the first winner that it outranks. */
+static inline void count_stem(const kbp_winners *winners,
+                              const kbp_list *endings, int64_t slack) {
+  size_t last = winners->count - 1;
+  size_t at = last > 0 ? first_poorer(winners, 0, slack) : 0;
+  for (size_t counted = 0; at <= last;) {
     kbp_winner *winner = winners->by_slack[at];
-    size_t end =
-        kbp_endings_within(head->list, winner->pick.slack - 1 - head->slack);
-    winner->rank += (int64_t)(end - ending);
-    ending = end;
+    size_t richer = kbp_list_within(endings, winner->pick.slack - 1 - slack);
+    winner->rank += (int64_t)(richer - counted);
+    if (at == last || richer == endings->count)
+      return;
+    counted = richer;
+    at = first_poorer(winners, at, slack + endings->slack[counted]);
+  }
+}
+
+static size_t count_head(const kbp_winners *winners) {
+  const kbp_cursor *c = &winners->cursor;
+  int64_t poorest = winners->by_slack[winners->count - 1]->pick.slack;
+  size_t stems = kbp_list_within(c->middles, poorest - 1 - c->walker.slack);
+  for (size_t i = 0; i < stems; i++)
+    count_stem(winners, kbp_split_endings(&c->scan->split, c->middles, i),
+               c->walker.slack + c->middles->slack[i]);
+  return stems;
+}
+
+static void trace_head(kbp_winners *winners) {
+  const kbp_cursor *c = &winners->cursor;
+  for (; winners->traced < winners->count; winners->traced++) {
+    const kbp_winner *next = winners->by_place[winners->traced];
+    if (next->pick.place.head != c->head)
+      return;
+    kbp_split_trace(&c->scan->split, &c->walker, next->pick.place, next->route);
   }
 }
 
@@ -72,21 +95,14 @@ static void add_up_ranks(const kbp_winners *winners) {
   }
 }
 
-kbp_status kbp_winners_step(kbp_winners *winners, kbp_scan *scan,
-                            int64_t *budget) {
-  for (; *budget > 0; --*budget) {
-    if (!kbp_scan_next_head(scan)) {
+kbp_status kbp_winners_step(kbp_winners *winners, int64_t *budget) {
+  while (*budget > 0) {
+    if (!kbp_cursor_next_head(&winners->cursor)) {
       add_up_ranks(winners);
       return KBP_DONE;
     }
-    count_richer(winners, &scan->rest);
-    for (; winners->traced < winners->count; winners->traced++) {
-      const kbp_winner *next = winners->by_place[winners->traced];
-      if (next->pick.head != scan->rest.head)
-        break;
-      kbp_split_trace(&scan->split, &scan->walker, next->pick.ending,
-                      next->route);
-    }
+    *budget -= 1 + (int64_t)count_head(winners);
+    trace_head(winners);
   }
   return KBP_OK;
 }

@@ -14,14 +14,14 @@ typedef struct {
   size_t count, traced;
   kbp_winner *all; /* in the keeper's order */
   kbp_winner **by_place, **by_slack;
+  kbp_cursor cursor;
 } kbp_winners;
 
-/* Takes the trimmed keeper's picks, and rewinds the scan. */
+/* Takes the trimmed keeper's picks, of which there must be one. */
 kbp_status kbp_winners_start(kbp_winners *winners, const kbp_keeper *keeper,
-                             kbp_scan *scan, kbp_arena *arena);
+                             const kbp_scan *scan, kbp_arena *arena);
 
-/* Works until `*budget` heads are spent. KBP_DONE when all are complete. */
-kbp_status kbp_winners_step(kbp_winners *winners, kbp_scan *scan,
-                            int64_t *budget);
+/* Works until `*budget` stems are spent. KBP_DONE when all are complete. */
+kbp_status kbp_winners_step(kbp_winners *winners, int64_t *budget);
 
 #endif

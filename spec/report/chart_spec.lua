@@ -187,6 +187,12 @@ describe("writing a page", function()
     local path, message = page.write(file .. "/a", "p.html", { title = "T" })
     assert.is_nil(path)
     assert.matches("cannot make the folder " .. file, message, 1, true)
-    support.raises("the folder must be", page.write, "", "p.html", { title = "T" })
+    support.raises(
+      "the folder must be",
+      page.write,
+      "",
+      "p.html",
+      { title = "T" }
+    )
   end)
 end)
