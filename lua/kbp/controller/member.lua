@@ -17,12 +17,14 @@ local member = {}
 ---@class kbp.Learner
 ---@field name string
 ---@field centred boolean whether its inputs have their mean taken off
+---@field freedom number how easily it fits noise: 0 for a linear model
 ---@field make fun(inputs: integer, rows: integer): any a model, to be fitted
 
 ---@class kbp.Member
 ---@field name string
 ---@field units kbp.Unit[] their outputs, in turn, are the assets in order
----@field learner? kbp.Learner
+---@field learner? kbp.Learner until it is saved
+---@field freedom? number likewise: its learner's plus its structure's
 local Member = {}
 Member.__index = Member
 
@@ -73,7 +75,10 @@ function STRUCTURES.shared(owners, assets)
   return { new_unit(inputs, targets) }
 end
 
-member.structures = check.keys(STRUCTURES)
+-- The structures in order of the numbers that they have to learn.
+local FREEDOM = { shared = 0, separate = 1, joint = 2 }
+
+member.structures = { "shared", "separate", "joint" }
 
 ---@param learner kbp.Learner
 ---@param structure string
@@ -85,6 +90,7 @@ function member.new(learner, structure, owners, assets)
     name = structure .. " " .. learner.name,
     units = STRUCTURES[structure](owners, assets),
     learner = learner,
+    freedom = learner.freedom + FREEDOM[structure],
   }, Member)
 end
 

@@ -246,7 +246,7 @@ local function settle_models(settings)
   settings.kernel = settings.kernel or { "linear", "gaussian" }
   settings.structure = settings.structure
     or given and { "joint" }
-    or { "shared", "separate", "joint" }
+    or member.structures
   local several = settings.structure[2] or settings.structure[1] == "separate"
   if given and several and not model.clone then
     local advice = "let model be a function that makes one"

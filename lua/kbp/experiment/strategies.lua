@@ -20,22 +20,25 @@ local strategies = {}
 -- The option sigma is for this many inputs, as in the paper.
 local SIGMA_INPUTS = 20
 
+-- The linear kernel is x . y / (LINEAR_WIDTH * inputs).
+local LINEAR_WIDTH = 10
+
 -- Without a rank, a fit is exact up to this many rows, and then of this rank.
 local EXACT_ROWS, LARGE_RANK = 4000, 512
 
 -- Least squares with just enough ridge to survive inputs that repeat.
 local LEAST_SQUARES_LAMBDA = 1e-6
 
----Ridge regression with the kernel x . y / sigma^2, solved in the inputs. It
----has no intercept, so its inputs keep their natural zero.
+---Kernel ridge with a linear kernel, solved in the inputs. With no intercept
+---and inputs that keep their zero, it cannot mistake luck for a lasting drift.
 ---@param settings kbp.Settings
 ---@return kbp.Learner
 local function linear_kernel(settings)
   local function make(inputs)
-    local lambda = settings.lambda * settings.sigma ^ 2 * inputs / SIGMA_INPUTS
+    local lambda = settings.lambda * LINEAR_WIDTH * inputs
     return kbp.linear { lambda = lambda, intercept = false }
   end
-  return { name = "linear", centred = false, make = make }
+  return { name = "linear", centred = false, freedom = 0, make = make }
 end
 
 ---@param settings kbp.Settings
@@ -49,7 +52,7 @@ local function gaussian_kernel(settings)
       seed = settings.seed,
     }
   end
-  return { name = "gaussian", centred = true, make = make }
+  return { name = "gaussian", centred = true, freedom = 0.5, make = make }
 end
 
 ---@param settings kbp.Settings
@@ -78,7 +81,7 @@ local function given_model(model)
     end
     return model.clone and model:clone() or model
   end
-  return { name = "model", centred = true, make = make }
+  return { name = "model", centred = true, freedom = 0, make = make }
 end
 
 ---@param settings kbp.Settings
@@ -132,7 +135,8 @@ function strategies.linear_sign(settings)
   local function make()
     return kbp.linear { lambda = LEAST_SQUARES_LAMBDA }
   end
-  local learner = { name = "least squares", centred = true, make = make }
+  local learner =
+    { name = "least squares", centred = true, freedom = 0, make = make }
   return benchmark(settings, { learner })
 end
 

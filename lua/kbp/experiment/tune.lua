@@ -11,12 +11,17 @@ local SPEEDS =
   { 1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12, 0.09, 0.06, 0.04, 0.03, 0.02, 0.01 }
 
 -- A member's weight grows as exp(SHARPNESS * t), where t is the t-statistic of
--- its net returns. A riskless record has an infinite one, hence the bound.
-local SHARPNESS, LARGEST_T = 4, 100
+-- its net returns, less HANDICAP for each unit of its freedom: of two members
+-- that did about as well, the simpler is more likely to go on doing so.
+local SHARPNESS, HANDICAP = 4, 0.5
+
+-- A riskless record has an infinite t-statistic.
+local LARGEST_T = 100
 
 ---@class kbp.Replay
 ---@field settings kbp.Settings
 ---@field market kbp.Market
+---@field members kbp.Member[]
 ---@field aims kbp.Matrix a row per member: its aims at scale 1, by period
 ---@field first integer the price row at which the first aim is traded
 ---@field periods integer how many have ended
@@ -68,8 +73,9 @@ local function blend(replay, speeds)
     return { 1 }
   end
   local weights, sum = {}, 0
-  for m = 1, replay.aims.rows do
-    weights[m] = math.exp(SHARPNESS * evidence(replay, m, speeds))
+  for m, one in ipairs(replay.members) do
+    local t = evidence(replay, m, speeds) - HANDICAP * one.freedom
+    weights[m] = math.exp(SHARPNESS * t)
     sum = sum + weights[m]
   end
   for m, weight in ipairs(weights) do

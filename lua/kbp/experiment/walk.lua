@@ -147,6 +147,7 @@ function Walk:retune(row)
   local tuning = tune.choose({
     settings = settings,
     market = self.course.market,
+    members = self.controller.members,
     aims = core.matrix(self.aims),
     first = first,
     periods = row - first,
