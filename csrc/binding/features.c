@@ -107,28 +107,17 @@ static int moments(lua_State *L) {
   return 1;
 }
 
-/* Pushes the column numbers of `layout`, from 0, and returns them. */
-static const size_t *push_columns(lua_State *L, kbp_matrix layout,
-                                  size_t cols) {
-  size_t cells = layout.rows * layout.cols;
-  size_t *columns = lua_newuserdatauv(L, cells * sizeof *columns, 0);
-  for (size_t i = 0; i < cells; i++) {
-    if (!(layout.data[i] >= 1 && layout.data[i] <= (double)cols))
-      kbp_raise(L, "a model reads an input that is not there");
-    columns[i] = (size_t)layout.data[i] - 1;
-  }
-  return columns;
-}
-
 /* gather(x, layout [, moments]) */
 static int gather(lua_State *L) {
   lua_settop(L, 3);
   kbp_matrix x = kbp_check_matrix(L, 1, "x");
   kbp_matrix layout = kbp_check_matrix(L, 2, "layout");
-  const size_t *columns = push_columns(L, layout, x.cols);
+  for (size_t i = 0; i < layout.rows * layout.cols; i++)
+    if (!(layout.data[i] >= 1 && layout.data[i] <= (double)x.cols))
+      kbp_raise(L, "a model reads an input that is not there");
   kbp_matrix out =
       kbp_push_matrix(L, kbp_size_product(x.rows, layout.rows), layout.cols);
-  kbp_features_gather(x, columns, layout.rows, out);
+  kbp_features_gather(x, layout, out);
   if (!lua_isnil(L, 3)) {
     kbp_matrix both = kbp_check_matrix(L, 3, "moments");
     luaL_argcheck(L, both.rows == 2 && both.cols == out.cols, 3, "wrong shape");
@@ -137,12 +126,24 @@ static int gather(lua_State *L) {
   return 1;
 }
 
+/* extend(array, rows, name) */
+static int extend(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  const char *name = luaL_checkstring(L, 3);
+  kbp_matrix rows = kbp_check_matrix(L, 2, name);
+  kbp_check_finite(L, rows, name);
+  lua_Integer length = (lua_Integer)lua_rawlen(L, 1);
+  for (size_t i = 0; i < rows.rows * rows.cols; i++) {
+    lua_pushnumber(L, rows.data[i]);
+    lua_rawseti(L, 1, ++length);
+  }
+  return 0;
+}
+
 void kbp_open_features(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"observe", observe},
-      {"moments", moments},
-      {"gather", gather},
-      {NULL, NULL},
+      {"observe", observe}, {"moments", moments}, {"gather", gather},
+      {"extend", extend},   {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
 }

@@ -42,12 +42,13 @@ void kbp_features_moments(kbp_matrix x, bool centred, double *centre,
   }
 }
 
-void kbp_features_gather(kbp_matrix x, const size_t *layout, size_t groups,
-                         kbp_matrix out) {
-  size_t cells = groups * out.cols;
-  for (size_t row = 0; row < x.rows; row++)
+void kbp_features_gather(kbp_matrix x, kbp_matrix layout, kbp_matrix out) {
+  size_t cells = layout.rows * layout.cols;
+  for (size_t row = 0; row < x.rows; row++) {
+    const double *values = kbp_matrix_row(x, row);
     for (size_t cell = 0; cell < cells; cell++)
-      out.data[row * cells + cell] = kbp_matrix_row(x, row)[layout[cell]];
+      out.data[row * cells + cell] = values[(size_t)layout.data[cell] - 1];
+  }
 }
 
 void kbp_features_standardise(kbp_matrix x, const double *centre,

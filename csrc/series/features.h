@@ -16,11 +16,9 @@ double kbp_features_volatility(kbp_matrix prices);
 void kbp_features_moments(kbp_matrix x, bool centred, double *centre,
                           double *scale);
 
-/* Each row of `layout` lists columns of `x`, from 0, `out.cols` of them. Every
- * row of `x` gives one row of `out` for each of the `groups` rows of `layout`.
- */
-void kbp_features_gather(kbp_matrix x, const size_t *layout, size_t groups,
-                         kbp_matrix out);
+/* Each row of `layout` lists columns of `x`, counted from 1. Every row of `x`
+ * gives one row of `out` for each row of `layout`. */
+void kbp_features_gather(kbp_matrix x, kbp_matrix layout, kbp_matrix out);
 
 /* Replaces each value by (value - centre) / scale, column by column. */
 void kbp_features_standardise(kbp_matrix x, const double *centre,

@@ -150,9 +150,9 @@ describe("bad input", function()
       structure = "separate",
     },
     { "what model makes must be", model = returning(3) },
-    { "the model predicted NaN", model = experiments.spy(0 / 0) },
+    { "the model's prediction[1] is NaN", model = experiments.spy(0 / 0) },
     {
-      "must predict 3 numbers",
+      "predicted 1 numbers, for 3 assets",
       model = { fit = returning(), predict = returning { 1 } },
     },
     { "feature1 must return a finite number", features = returning "x" },

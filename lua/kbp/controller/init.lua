@@ -100,7 +100,7 @@ local function opinions_of(self, where, inputs, lots)
   local trading, opinions = self.trading, {}
   local state = core.matrix { self:model_inputs(inputs, lots) }
   for m, one in ipairs(self.members) do
-    opinions[m] = one:forecast(where, state)
+    opinions[m] = one:forecast(where, state, #lots)
     for i, wanted in ipairs(opinions[m]) do
       if trading.target == "trade" then
         wanted = lots[i] + clamp(wanted, trading.max_trade)
@@ -148,6 +148,17 @@ function Controller:step(where, inputs, volatility, holdings)
   end
   cap_leverage(position, self.trading.max_leverage or math.huge)
   return position, aim, opinions
+end
+
+---Lets go of the members that have no weight, once there is no more tuning.
+function Controller:prune()
+  local members, weights = self.members, self.tuning.weights
+  for m = #members, 1, -1 do
+    if weights[m] == 0 then
+      table.remove(members, m)
+      table.remove(weights, m)
+    end
+  end
 end
 
 ---@return number[]

@@ -127,38 +127,20 @@ function Member:append(inputs, targets)
 end
 
 ---@param where string
----@param unit kbp.Unit
----@param state kbp.Matrix
----@return number[]
-local function predict(where, unit, state)
-  local given =
-    unit.model:predict(core.gather(state, unit.inputs, unit.moments))
-  if type(given) == "table" and type(given[1]) == "number" then
-    given = { given }
-  end
-  local out = core.matrix(given, "a model's prediction")
-  local wanted = unit.targets.rows * unit.targets.cols
-  local numbers = out.cols == 1 and out:column(1)
-    or out.rows == 1 and out:row(1)
-  if not numbers or #numbers ~= wanted then
-    local template = "the model must predict %d numbers, but gave %d by %d"
-    check.fail(where, template, wanted, out.rows, out.cols)
-  end
-  return numbers --[[@as number[] ]]
-end
-
----@param where string
 ---@param state kbp.Matrix one row of inputs
+---@param assets integer
 ---@return number[] forecast one for each asset
-function Member:forecast(where, state)
+function Member:forecast(where, state, assets)
   local forecast = {}
   for _, unit in ipairs(self.units) do
-    for _, number in ipairs(predict(where, unit, state)) do
-      if number - number ~= 0 then
-        check.fail(where, "the model predicted %s", check.show(number))
-      end
-      forecast[#forecast + 1] = number
-    end
+    local x = core.gather(state, unit.inputs, unit.moments)
+    local y = unit.model:predict(x)
+    local flat = type(y) == "table" and type(y[1]) == "number"
+    core.extend(forecast, flat and { y } or y, "the model's prediction")
+  end
+  if #forecast ~= assets then
+    local template = "the model predicted %d numbers, for %d assets"
+    check.fail(where, template, #forecast, assets)
   end
   return forecast
 end

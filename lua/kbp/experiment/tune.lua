@@ -15,6 +15,9 @@ local SPEEDS =
 -- that did about as well, the simpler is more likely to go on doing so.
 local SHARPNESS, HANDICAP = 4, 0.5
 
+-- A member with less than this share of the best one's weight gets none.
+local NEGLIGIBLE = 0.01
+
 -- A riskless record has an infinite t-statistic.
 local LARGEST_T = 100
 
@@ -72,10 +75,14 @@ local function blend(replay, speeds)
   if replay.aims.rows == 1 then
     return { 1 }
   end
-  local weights, sum = {}, 0
+  local scores, weights, sum = {}, {}, 0
   for m, one in ipairs(replay.members) do
-    local t = evidence(replay, m, speeds) - HANDICAP * one.freedom
-    weights[m] = math.exp(SHARPNESS * t)
+    scores[m] = evidence(replay, m, speeds) - HANDICAP * one.freedom
+  end
+  local highest = math.max(table.unpack(scores))
+  for m, score in ipairs(scores) do
+    local weight = math.exp(SHARPNESS * (score - highest))
+    weights[m] = weight < NEGLIGIBLE and 0 or weight
     sum = sum + weights[m]
   end
   for m, weight in ipairs(weights) do

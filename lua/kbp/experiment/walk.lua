@@ -217,6 +217,7 @@ function walk.run(course, recipe, progress)
     end
     progress(row, last)
   end
+  self.controller:prune()
   return self
 end
 

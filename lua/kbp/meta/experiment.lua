@@ -28,6 +28,12 @@ function core.moments(x, centred) end
 ---@return kbp.Matrix
 function core.gather(x, layout, moments) end
 
+---Adds the numbers of `rows`, which must be finite, to the end of `array`.
+---@param array number[]
+---@param rows kbp.Matrix|number[][]
+---@param name string how a message refers to `rows`
+function core.extend(array, rows, name) end
+
 ---Starts flat, and holds each row of `positions` for a period, the first one
 ---from price row `first`.
 ---@param market kbp.Market
