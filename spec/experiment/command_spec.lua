@@ -98,6 +98,22 @@ describe("the command", function()
     assert.equal(ratio, output:match "Information ratio +(%S+)")
   end)
 
+  it("run writes a report", function()
+    local printed = support.kbp("run", file, "-k", 1, "--report", folder "out")
+    assert.matches(folder "out/report.html", printed, 1, true)
+    assert.matches("buy_and_hold", support.read(folder "out/report.html"))
+  end)
+
+  it("signal keeps an asset's name as JSON text", function()
+    local names = { "A\\1", "B", "é" }
+    local odd = kbp.series(experiments.with(prices, { names = names }))
+    assert(experiments.run({ prices = odd }).controller:save(folder "odd.kbp"))
+    local csv = support.write(folder "odd.csv", markets.csv(odd))
+    local json = support.kbp("signal", folder "odd.kbp", csv, "--json")
+    local assets = require("dkjson").decode(json).assets
+    assert.same(names, { assets[1].name, assets[2].name, assets[3].name })
+  end)
+
   it("signal decides as the walk-forward did", function()
     local decided = result.strategies.kbp.decisions.positions
     local holdings = ("--holdings=%.17g,%.17g,%.17g"):format(

@@ -47,6 +47,36 @@ describe("the defaults", function()
   end)
 end)
 
+describe("the least that can be run", function()
+  it("has two test periods, whatever the lag and the windows", function()
+    for _, case in ipairs {
+      { train = 76, lag = 0 },
+      { train = 526, lag = 150 },
+      { train = 243, lag = 1, window = 40, stride = 80, trim = 19 },
+      { train = 49, lag = 1, window = 2 },
+    } do
+      case.prices = experiments.prices(1, 20 + case.train + case.lag + 3)
+      for _, strategy in pairs(experiments.run(case).strategies) do
+        assert.equal(2, #strategy.returns)
+      end
+    end
+  end)
+end)
+
+describe("rank = false", function()
+  it("turns to a low rank when exact fits would be too large", function()
+    local settings = kbp.experiment({
+      prices = experiments.prices(),
+      preset = "paper",
+    }).settings
+    local recipe = require("kbp.experiment.strategies").krr_sign(settings)
+    local make = recipe.learners[1].make
+    assert.is_nil(make(20, 4000, 1).options.rank)
+    assert.equal(512, make(20, 4001, 1).options.rank)
+    assert.equal(512, make(4, 2000, 5).options.rank)
+  end)
+end)
+
 describe("the paper's preset", function()
   it("is literal, and gives way to an option", function()
     local prices = experiments.prices()
@@ -126,8 +156,16 @@ describe("bad input", function()
     { "prices must be a series", prices = { { 1, 2 } } },
     { "B is -36.98 on 2000-01-05", prices = oil },
     { "too few rows: 114 are needed", prices = prices:slice(1, 113) },
-    { "train must be at least 78", train = 30 },
+    { "train must be at least 79", train = 30 },
     { 'did you mean "sharpe"', utility = "sharp" },
+    {
+      "cannot fit every window",
+      utility = kbp.utility("information", { benchmark = { 0, 0 } }),
+    },
+    {
+      'two are named "feature2"',
+      features = { { name = "feature2", compute = print }, print },
+    },
     { "k must be a whole number", k = 0 / 0 },
     { "trim 15 leaves nothing", trim = 15 },
     { "the features look back 20 rows", warmup = 5 },

@@ -149,6 +149,24 @@ describe("the statistics", function()
   end)
 end)
 
+describe("a ruined account", function()
+  it("does not come back through a second loss", function()
+    local squeezed = experiments.alter(prices, function(price, row)
+      return price * (row >= 151 and 9 or row >= 150 and 3 or 1)
+    end)
+    local s = experiments.run({
+      prices = squeezed,
+      model = experiments.spy(-1),
+      volatility = false,
+      speed = 1,
+    }).strategies.kbp
+    assert.same(
+      { -1, -1, 1 },
+      { s.stats.worst_month, s.stats.annual_return, s.stats.max_drawdown }
+    )
+  end)
+end)
+
 describe("the volatility target", function()
   it("holds when the market's volatility triples", function()
     local calm = markets.generate(markets.times(3, markets.noise()), 1200, 4)

@@ -38,12 +38,6 @@ local function last_decision(result)
   return template:format(result.controller.date, table.concat(items, ","))
 end
 
-local function succeed(done, message)
-  if not done and message then
-    error(message, 0)
-  end
-end
-
 ---@param arguments table
 function run.run(arguments)
   local options = flags.options(arguments)
@@ -60,12 +54,11 @@ function run.run(arguments)
     print("\n" .. last_decision(result))
   end
   if arguments.save then
-    succeed(result.controller:save(arguments.save))
+    assert(result.controller:save(arguments.save))
     print("Controller saved to " .. arguments.save)
   end
   if arguments.report then
-    succeed(result:report(arguments.report))
-    print("Report written to " .. arguments.report)
+    print("Report written to " .. assert(result:report(arguments.report)))
   end
 end
 

@@ -6,6 +6,7 @@ local format = require "kbp.report.format"
 local kbp = require "kbp"
 local options = require "kbp.experiment.options"
 local prices = require "kbp.cli.prices"
+local series = require "kbp.data.series"
 local summary = require "kbp.experiment.summary"
 local text = require "kbp.text"
 
@@ -45,7 +46,7 @@ end
 ---@param history kbp.Series
 local function check_frequency(controller, history)
   local frequency = calendar.frequency(history.dates)
-  if frequency ~= controller.frequency and #history.dates > 1 then
+  if frequency ~= controller.frequency then
     local template = "the controller was trained on %s prices, but these are %s"
     check.fail(WHERE, template, controller.frequency, frequency)
   end
@@ -74,12 +75,12 @@ end
 ---@return kbp.Signal[]
 local function signals_of(controller, history, holdings)
   local position, aim = controller:decide(history, holdings)
-  local last = history:slice(#history.dates):select(controller.names).values
+  local last = history.values:row(history.values.rows)
   local signals = {}
   for i, name in ipairs(controller.names) do
     signals[i] = {
       name = name,
-      price = last:get(1, i),
+      price = last[i],
       holding = holdings[i],
       position = position[i],
       aim = aim[i],
@@ -107,11 +108,11 @@ local COLUMNS = {
   { "lots", format.count },
 }
 
+---@param controller kbp.Controller
 ---@param date string
----@param lag integer
 ---@param signals kbp.Signal[]
 ---@return string
-local function as_table(date, lag, signals)
+local function as_table(controller, date, signals)
   local rows = { { "" } }
   for i, one in ipairs(signals) do
     rows[i + 1] = { (one.name:gsub("%c", "?")) }
@@ -121,9 +122,9 @@ local function as_table(date, lag, signals)
       rows[i + 1][c + 1] = value and column[2](value)
     end
   end
-  local template =
-    "Decided on %s, to trade at a lag of %d; in fractions of capital\n\n%s"
-  return template:format(date, lag, summary.align(rows))
+  local template = "Decided on %s, at lag %d, by a controller trained to %s"
+  local heading = template:format(date, controller.lag, controller.date)
+  return heading .. "\n\n" .. summary.align(rows)
 end
 
 ---@param word string
@@ -135,11 +136,11 @@ local function quoted(word)
   return '"' .. escaped .. '"'
 end
 
+---@param controller kbp.Controller
 ---@param date string
----@param lag integer
 ---@param signals kbp.Signal[]
 ---@return string
-local function as_json(date, lag, signals)
+local function as_json(controller, date, signals)
   local objects = {}
   for i, one in ipairs(signals) do
     local fields = { '"name": ' .. quoted(one.name) }
@@ -151,26 +152,28 @@ local function as_json(date, lag, signals)
     objects[i] = "  {" .. table.concat(fields, ", ") .. "}"
   end
   local template = '{"date": "%s", "lag": %d, "assets": [\n%s\n]}'
-  return template:format(date, lag, table.concat(objects, ",\n"))
+  return template:format(date, controller.lag, table.concat(objects, ",\n"))
 end
 
 local SIZE = check.number { min = 1e-9, max = 1e18 }
 
 ---@param arguments table
 function signal.run(arguments)
-  local controller, history = load_controller(arguments), prices.read(arguments)
-  check_frequency(controller, history)
+  local controller = load_controller(arguments)
+  local history = controller:own_assets(prices.read(arguments))
+  series.check_prices(WHERE, history)
   local names = controller.names
   local holdings =
     per_asset(names, "--holdings", arguments.holdings or "0", check.number())
   local signals = signals_of(controller, history, holdings)
+  check_frequency(controller, history)
   if arguments.capital then
     local capital = flags.value(arguments.capital)
     local units = per_asset(names, "--lot", arguments.lot or "1", SIZE)
     add_lots(signals, check.value(WHERE, "--capital", capital, SIZE), units)
   end
   local write = arguments.json and as_json or as_table
-  print(write(history.dates[#history.dates], controller.lag, signals))
+  print(write(controller, history.dates[#history.dates], signals))
 end
 
 return signal

@@ -52,17 +52,19 @@ features.rule = {
 ---@return integer[] horizons
 ---@return kbp.LuaFeature[] functions
 function features.split(list)
-  local horizons, functions = {}, {}
+  local horizons, functions, named = {}, {}, {}
   for _, item in ipairs(list) do
     if type(item) == "number" then
       horizons[#horizons + 1] = item
     else
       local given = type(item) == "table" and item or { compute = item }
-      functions[#functions + 1] = {
-        compute = given.compute,
-        name = given.name or "feature" .. #functions + 1,
-        lookback = given.lookback,
-      }
+      local name = given.name or "feature" .. #functions + 1
+      if named[name] then
+        check.fail("features", "two are named %s", check.show(name))
+      end
+      named[name] = true
+      functions[#functions + 1] =
+        { compute = given.compute, name = name, lookback = given.lookback }
     end
   end
   return horizons, functions

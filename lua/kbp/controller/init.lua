@@ -179,10 +179,9 @@ end)
 local HOLDINGS = check.array(check.number { min = -1e6, max = 1e6 })
 
 ---The controller's assets out of a series, which may hold others too.
----@param self kbp.Controller
 ---@param prices kbp.Series
 ---@return kbp.Series
-local function own_assets(self, prices)
+function Controller:own_assets(prices)
   local columns, same = {}, #prices.names == #self.names
   for column, name in ipairs(prices.names) do
     columns[name], same = column, same and name == self.names[column]
@@ -215,7 +214,7 @@ function Controller:decide(prices, holdings)
     local template = "holdings has %d numbers, for %d assets"
     check.fail(DECIDE, template, #holdings, #self.names)
   end
-  prices = series.is(prices) and own_assets(self, prices) or prices
+  prices = series.is(prices) and self:own_assets(prices) or prices
   local values = series.is(prices) and prices.values or prices
   local rows = type(values) == "table" and rawlen(values) or values.rows
   if rows < self.history then

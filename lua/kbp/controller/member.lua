@@ -18,7 +18,7 @@ local member = {}
 ---@field name string
 ---@field centred boolean whether its inputs have their mean taken off
 ---@field freedom number how easily it fits noise: 0 for a linear model
----@field make fun(inputs: integer, rows: integer): any a model, to be fitted
+---@field make fun(inputs: integer, rows: integer, models: integer): any
 
 ---@class kbp.Member
 ---@field name string
@@ -108,7 +108,7 @@ function Member:fit(inputs, targets)
   for _, unit in ipairs(self.units) do
     local raw = core.gather(inputs, unit.inputs)
     unit.moments = core.moments(raw, self.learner.centred)
-    unit.model = self.learner.make(raw.cols, raw.rows)
+    unit.model = self.learner.make(raw.cols, raw.rows, #self.units)
     local x = core.gather(inputs, unit.inputs, unit.moments)
     succeed(unit.model:fit(x, core.gather(targets, unit.targets)))
   end

@@ -28,6 +28,8 @@ Result.__tostring = summary.of
 
 ---Writes report.html and the CSV files.
 ---@param folder string
+---@return string? path of the page
+---@return string? message
 function Result:report(folder)
   return require("kbp.report.experiment").write(self, folder)
 end

@@ -22,7 +22,8 @@ local WINDOW, STRIDE, TRIM = 30, 8, 7
 ---The benchmarks learn the sign of the return over `rows` that ends `ahead`.
 options.SIGN = { rows = 22, ahead = 10 }
 
-options.STRATEGIES = { "kbp", "krr_sign", "linear_sign", "buy_and_hold" }
+local KERNELS = { "linear", "gaussian" }
+local STRATEGIES = { "kbp", "krr_sign", "linear_sign", "buy_and_hold" }
 
 ---Every option of an experiment, with the defaults filled in.
 ---@class kbp.Settings
@@ -110,7 +111,7 @@ options.schema = {
   prices = { series.rule, required = true },
   preset = { check.one_of { "paper" } },
   utility = { utility.rule, default = "sharpe" },
-  k = { count(1, 1e12), default = 1000000 },
+  k = { count(1, 1e15), default = 1000000 },
   window = { count(2, MAX_WINDOW), default = WINDOW },
   stride = { count(1, MAX_WINDOW) },
   trim = { count(0, MAX_WINDOW) },
@@ -121,7 +122,7 @@ options.schema = {
   features = { features.rule },
   warmup = { count(0) },
   model = { MODEL, default = "krr" },
-  kernel = { some_of { "linear", "gaussian" } },
+  kernel = { some_of(KERNELS), default = KERNELS },
   structure = { some_of(member.structures) },
   sigma = { POSITIVE, default = 3 },
   lambda = { POSITIVE, default = 10 },
@@ -144,7 +145,7 @@ options.schema = {
   },
   futures = { check.boolean, default = false },
   periods = { POSITIVE },
-  strategies = { some_of(options.STRATEGIES) },
+  strategies = { some_of(STRATEGIES), default = STRATEGIES },
   threads = { check.threads },
   seed = { check.integer { min = 0 }, default = 1 },
 }
@@ -183,6 +184,14 @@ local function check_size(prices)
     local template = "%d rows of %d assets are past the limit of %d assets "
       .. "and %d prices"
     check.fail(WHERE, template, rows, assets, MAX_ASSETS, MAX_PRICES)
+  end
+end
+
+---@param given kbp.UtilityLike
+local function check_utility(given)
+  if utility.new(given).name == "information" then
+    local advice = 'give "sharpe" the prices relative to the benchmark'
+    check.fail(WHERE, "one benchmark cannot fit every window: %s", advice)
   end
 end
 
@@ -243,7 +252,6 @@ end
 local function settle_models(settings)
   local model = settings.model
   local given = model ~= "krr" and type(model) ~= "function"
-  settings.kernel = settings.kernel or { "linear", "gaussian" }
   settings.structure = settings.structure
     or given and { "joint" }
     or member.structures
@@ -260,7 +268,7 @@ end
 local function settle_training(settings)
   local rows, lag = settings.prices.values.rows, settings.lag
   local longest = math.max(settings.window, options.SIGN.rows)
-  local least = 2 * (longest + settings.stride + lag)
+  local least = 2 * (longest + settings.stride) + 3 * lag
   local usual = round(TRAIN * math.min(1, rows / FULL_ROWS))
   settings.train = settings.train or math.max(least, usual)
   if settings.train < least then
@@ -286,15 +294,13 @@ function options.settle(given)
   check_size(settings.prices)
   series.check_prices(WHERE, settings.prices)
   settings.periods = settings.periods or calendar.periods(settings.prices.dates)
-  settings.strategies = settings.strategies
-    or table.move(options.STRATEGIES, 1, #options.STRATEGIES, 1, {})
-  utility.new(settings.utility)
+  check_utility(settings.utility)
   options.costs(settings, "label_cost")
   settle_windows(settings)
   settle_features(settings)
   settle_models(settings)
   settle_training(settings)
-  return settings
+  return options.copy(settings)
 end
 
 ---A copy whose options can be changed for another run.
@@ -313,17 +319,15 @@ end
 ---@return number[]
 function options.per_asset(where, option, given, names, rule)
   if type(given) == "table" and #given > 0 and #given ~= #names then
-    check.fail(
-      where,
-      "%s has %d numbers, for %d assets",
-      option,
-      #given,
-      #names
-    )
+    local template = "%s has %d numbers, for %d assets"
+    check.fail(where, template, option, #given, #names)
   end
   local numbers = {}
   for i, name in ipairs(names) do
-    local number = type(given) ~= "table" and given or given[i] or given[name]
+    local number = given
+    if type(given) == "table" then
+      number = given[i] or given[name]
+    end
     numbers[i] = check.value(where, option .. " of " .. name, number, rule)
   end
   return numbers

@@ -38,6 +38,7 @@ local LEDGER = market.LEDGER
 ---@field choices kbp.Choice[] the blend, speed and scale after each refit
 ---@field stats kbp.Stats
 
+---A month that loses everything stays lost.
 ---@param dates string[]
 ---@param returns number[]
 ---@return { months: string[], returns: number[] }
@@ -48,7 +49,8 @@ local function by_month(dates, returns)
     if month ~= months[#months] then
       months[#months + 1], totals[#months + 1] = month, 0
     end
-    totals[#months] = totals[#months] + returns[i] * (1 + totals[#months])
+    local total = totals[#months]
+    totals[#months] = math.max(-1, total + returns[i] * (1 + total))
   end
   return { months = months, returns = totals }
 end

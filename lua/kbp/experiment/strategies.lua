@@ -23,7 +23,8 @@ local SIGMA_INPUTS = 20
 -- The linear kernel is x . y / (LINEAR_WIDTH * inputs).
 local LINEAR_WIDTH = 10
 
--- Without a rank, a fit is exact up to this many rows, and then of this rank.
+-- Without a rank, a member is exact while its kernel matrices together are no
+-- larger than one of EXACT_ROWS, and then of this rank.
 local EXACT_ROWS, LARGE_RANK = 4000, 512
 
 -- Least squares with just enough ridge to survive inputs that repeat.
@@ -44,11 +45,12 @@ end
 ---@param settings kbp.Settings
 ---@return kbp.Learner
 local function gaussian_kernel(settings)
-  local function make(inputs, rows)
+  local function make(inputs, rows, models)
+    local large = models * rows ^ 2 > EXACT_ROWS ^ 2
     return kbp.krr {
       sigma = settings.sigma * math.sqrt(inputs / SIGMA_INPUTS),
       lambda = settings.lambda,
-      rank = settings.rank or rows > EXACT_ROWS and LARGE_RANK or nil,
+      rank = settings.rank or large and LARGE_RANK or nil,
       seed = settings.seed,
     }
   end

@@ -106,11 +106,10 @@ local function new_controller(course, recipe)
   }
 end
 
----@param from integer
----@param to integer
----@return kbp.Matrix inputs
----@return kbp.Matrix targets
-function Walk:examples(from, to)
+---@param method "fit"|"append"
+---@param from integer the first label
+---@param to integer the last
+function Walk:teach(method, from, to)
   local inputs, targets = {}, {}
   for i = from, to do
     local label = self.recipe.labels[i]
@@ -118,24 +117,27 @@ function Walk:examples(from, to)
     inputs[#inputs + 1] = self.controller:model_inputs(seen, label.holdings)
     targets[#targets + 1] = label.target
   end
-  return core.matrix(inputs), core.matrix(targets)
+  local x, y = core.matrix(inputs), core.matrix(targets)
+  for _, one in ipairs(self.controller.members) do
+    one[method](one, x, y)
+  end
+  self.learned = to
 end
 
----Gives the models every label that is known at `row`.
+---Gives the models the labels that have become known by `row`. They start to
+---learn at the first refit that has any.
 ---@param row integer
----@param refit boolean
+---@param refit? boolean
 function Walk:learn(row, refit)
   local labels, known = self.recipe.labels, self.learned
   while labels[known + 1] and labels[known + 1].known <= row do
     known = known + 1
   end
-  if refit and known > 0 or self.learned > 0 and known > self.learned then
-    local inputs, targets =
-      self:examples(refit and 1 or self.learned + 1, known)
-    for _, one in ipairs(self.controller.members) do
-      (refit and one.fit or one.append)(one, inputs, targets)
-    end
-    self.learned, self.start = known, self.start or row
+  if refit and known > 0 then
+    self:teach("fit", 1, known)
+    self.start = self.start or row
+  elseif self.start and known > self.learned then
+    self:teach("append", self.learned + 1, known)
   end
 end
 
@@ -170,12 +172,11 @@ end
 ---@param holdings number[]
 ---@return number[] position
 function Walk:decide(row, holdings)
-  local inputs, volatility =
-    self.course.inputs[row], self.course.volatility[row]
+  local course, deciding = self.course, self.controller
+  local inputs, volatility = course.inputs[row], course.volatility[row]
   local position, _, opinions =
-    self.controller:step(WHERE, inputs, volatility, holdings)
-  local lot =
-    self.controller:lot(volatility, self.course.settings.volatility and 1)
+    deciding:step(WHERE, inputs, volatility, holdings)
+  local lot = deciding:lot(volatility, course.settings.volatility and 1)
   for m, opinion in ipairs(opinions) do
     local aims = self.aims[m] or {}
     for _, lots in ipairs(opinion) do
@@ -202,18 +203,17 @@ function walk.run(course, recipe, progress)
   }, Walk)
   local settings = course.settings
   local first, last = walk.first_decision(settings), settings.prices.values.rows
-  local refits, holdings = refit_rows(settings), self.controller:flat()
+  local refits, rehearsed = refit_rows(settings), self.controller:flat()
   for row = settings.warmup + 1, last do
-    self:learn(row, refits[row] or false)
-    if row >= first and refits[row] then
-      self:retune(row)
-    end
-    if self.start then
-      holdings =
-        self:decide(row, row == first and self.controller:flat() or holdings)
-    end
+    self:learn(row, refits[row])
     if row >= first then
-      self.decisions[#self.decisions + 1] = holdings
+      if refits[row] then
+        self:retune(row)
+      end
+      local holdings = self.decisions[row - first] or self.controller:flat()
+      self.decisions[row - first + 1] = self:decide(row, holdings)
+    elseif self.start then
+      rehearsed = self:decide(row, rehearsed)
     end
     progress(row, last)
   end
