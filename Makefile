@@ -52,14 +52,14 @@ export LUA_PATH_5_4  = $(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;;
 export LUA_CPATH_5_4 = $(abspath $(BUILD))/?.so;;
 
 MAKEFLAGS += --no-print-directory
-PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+JOBS_FLAG = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 SETUP = CC='$(CC) $(INCLUDES)' LUA='$(LUA)' .ci/setup
 
 .PHONY: build demo test bench install uninstall dist clean always
 .DELETE_ON_ERROR:
 
 build:
-	@$(MAKE) -s $(PARALLEL) $(CORE)
+	@$(MAKE) -s $(JOBS_FLAG) $(CORE)
 
 $(CORE): $(OBJECTS)
 	@mkdir -p $(@D)

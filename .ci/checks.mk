@@ -13,7 +13,7 @@ format:
 	$(if $(LUA_FILES),stylua $(LUA_FILES))
 
 lint:
-	@$(MAKE) -s -k $(PARALLEL) --output-sync lint-lua lint-c
+	@$(MAKE) -s -k $(JOBS_FLAG) --output-sync lint-lua lint-c
 
 lint-c: $(addprefix lint/,$(filter %.c,$(C_FILES)))
 	$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))

@@ -30,6 +30,7 @@ local HOMES = {
 
   -- Experiments
   experiment = { "kbp.experiment", "new" },
+  sweep = { "kbp.sweep", "new" },
 
   -- CVaR policy gradients
 }

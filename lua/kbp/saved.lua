@@ -15,6 +15,7 @@ local KINDS = {
 
   -- Experiments
   controller = "kbp.controller",
+  job = "kbp.sweep.store",
 
   -- CVaR policy gradients
 }

@@ -44,7 +44,7 @@ describe("an axis", function()
     local percent = axis.numbers({ { -0.011, 0.034 } }, { percent = true })
     assert.equal("-1%|0%|1%|2%|3%", labels(percent))
     local log = axis.numbers({ { 1, 2e4 } }, { log = true })
-    assert.equal("1|10|100|1,000|10,000", labels(log))
+    assert.equal("1|10|100|1k|10k", labels(log))
   end)
 
   it("has a few distinct ticks on its range, at any scale", function()

@@ -15,6 +15,8 @@ local COMMANDS = {
   "run",
   "signal",
   "inspect",
+  "sweep",
+  "diagnose",
 }
 
 ---@param argv string[]

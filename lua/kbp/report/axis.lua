@@ -57,16 +57,26 @@ local function round_step(span)
   return 10 * power
 end
 
+---A round number in few characters, such as 500, 20k or 1.5M.
+---@param x number
+---@return string
+local function compact(x)
+  for _, unit in ipairs { { 1e9, "G" }, { 1e6, "M" }, { 1e3, "k" } } do
+    if math.abs(x) >= unit[1] and math.abs(x) < 1e12 then
+      return text.format("%.10g%s", x / unit[1], unit[2])
+    end
+  end
+  return text.format("%.10g", x)
+end
+
 ---Just the digits that tell apart ticks `step` apart.
 ---@param step number
 ---@param percent? boolean
 ---@return kbp.Format
 local function tick_format(step, percent)
   local decimals = -math.floor(math.log(step, 10) + 1e-9)
-  if math.abs(decimals) > 9 then
-    return function(x)
-      return text.format("%.10g", x)
-    end
+  if decimals > 9 or decimals < (percent and -9 or -2) then
+    return compact
   elseif percent then
     return format.percent(math.max(0, decimals - 2))
   end
@@ -79,7 +89,7 @@ end
 ---@return kbp.Axis
 local function linear(low, high, options)
   if high - low <= 1e-7 * math.abs(high) + 1e-300 then
-    local margin = math.max(0.01 * math.abs(high), 0.01)
+    local margin = math.abs(high) > 1e-290 and 0.1 * math.abs(high) or 0.01
     low, high = low - margin, high + margin
   end
   local step, ticks = round_step(high - low), {}
@@ -108,7 +118,7 @@ local function logarithmic(low, high)
       local value = factor * 10 ^ power
       local past = math.log(value, 10) - first
       if past >= -1e-9 and past <= span + 1e-9 then
-        ticks[#ticks + 1] = { value, format.general(value) }
+        ticks[#ticks + 1] = { value, compact(value) }
       end
     end
   end

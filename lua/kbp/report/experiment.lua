@@ -193,6 +193,21 @@ local function estimate(view, returns, measure)
 end
 
 ---@param view kbp.ReportView
+---@return kbp.Markup|false
+local function lead_chart(view)
+  local rows = each_strategy(view, function(other)
+    local lead = difference(view.first.returns, other.returns)
+    return other ~= view.first and estimate(view, lead, "sharpe") or nil
+  end)
+  return #rows > 0
+    and chart.intervals {
+      title = ("The lead of %s over the others"):format(view.names[1]),
+      note = "The annual Sharpe ratio of the difference in returns.",
+      rows = rows,
+    }
+end
+
+---@param view kbp.ReportView
 ---@return kbp.Markup
 local function uncertainty(view)
   return page.section("How sure", {
@@ -218,18 +233,8 @@ local function uncertainty(view)
           return estimate(view, strategy.returns, "annual_return")
         end),
       },
-      #view.names > 1
-        and chart.intervals {
-          title = ("The lead of %s over each other strategy"):format(
-            view.names[1]
-          ),
-          note = "The annual Sharpe ratio of the difference in returns.",
-          rows = each_strategy(view, function(other)
-            local lead = difference(view.first.returns, other.returns)
-            return other ~= view.first and estimate(view, lead, "sharpe") or nil
-          end),
-        },
     },
+    lead_chart(view),
   })
 end
 
@@ -316,9 +321,11 @@ local function monthly_returns(view)
     row[tonumber(month:sub(6, 7)) + 1] = value
     row[14] = row[14] + value * (1 + row[14])
   end
-  return page.section("Monthly returns of " .. view.names[1], {
-    chart.table { columns = columns, rows = rows, format = PERCENT, shaded = 12 },
-  })
+  local grid = { columns = columns, rows = rows, format = PERCENT, shaded = 12 }
+  return page.section(
+    "Monthly returns of " .. view.names[1],
+    { chart.table(grid) }
+  )
 end
 
 ---@param view kbp.ReportView
@@ -326,7 +333,7 @@ end
 ---@return kbp.Markup
 local function reproduction(view, script)
   local prices = view.settings.prices
-  local template = "The prices were %s rows, from %s to %s, with the digest %s. "
+  local template = "The prices were %s rows, %s to %s, with the digest %s. "
     .. "The settings below, seed included, are in repeat.lua beside this page."
   return page.section("To repeat this run", {
     template:format(

@@ -11,6 +11,7 @@ local text = require "kbp.text"
 local source = {}
 
 local LONGEST_ARRAY = 500
+local PLAIN = { boolean = true, number = true, string = true }
 
 ---Sixteen hexadecimal digits that change with any byte.
 ---@param bytes string
@@ -45,6 +46,22 @@ local function stand_in(what, digest)
   return ('error "supply %s (%s)"'):format(what, digest)
 end
 
+---Changes with a function's own code and the plain values that it closes over,
+---but not with the tables, globals, functions or files that it uses.
+---@param fn function
+---@param notes kbp.SourceNotes
+---@return string
+local function code_digest(fn, notes)
+  notes.has_code = true
+  local is_lua, bytecode = pcall(string.dump, fn, true)
+  local parts = { is_lua and bytecode or "" }
+  for i = 1, is_lua and debug and debug.getinfo(fn, "u").nups or 0 do
+    local _, value = debug.getupvalue(fn, i)
+    parts[i + 1] = PLAIN[type(value)] and write(value, notes) or ""
+  end
+  return source.digest(table.concat(parts, "\0"))
+end
+
 ---@param map table
 ---@param notes kbp.SourceNotes
 ---@return string[]
@@ -74,11 +91,7 @@ local function write_table(map, notes)
   elseif learn.is(map) then
     return ("kbp.%s %s"):format(map.kind, write(map.options, notes))
   elseif map.fit then
-    notes.has_code = true
-    return stand_in(
-      "the Lua model",
-      write(map.fit, notes):match "%((%x+)%)" or ""
-    )
+    return stand_in("the Lua model", code_digest(map.fit, notes))
   end
   local items = table.concat(items_of(map, notes), ", ")
   if #map > LONGEST_ARRAY then
@@ -99,12 +112,7 @@ function write(value, notes)
   elseif kind == "table" then
     return write_table(value, notes)
   elseif kind == "function" then
-    notes.has_code = true
-    local is_lua, bytecode = pcall(string.dump, value, true)
-    return stand_in(
-      "the Lua function",
-      source.digest(is_lua and bytecode or "")
-    )
+    return stand_in("the Lua function", code_digest(value, notes))
   elseif core.is_utility(value) then
     local what = write(value.fn or value.name, notes)
     return ("kbp.utility(%s, %s)"):format(what, write(value.options, notes))
@@ -120,7 +128,7 @@ end
 
 ---A table constructor with every setting but the prices, and the threads,
 ---which change no result.
----@param settings kbp.Settings
+---@param settings table
 ---@return string
 ---@return boolean has_code whether the settings hold a Lua function
 function source.settings(settings)

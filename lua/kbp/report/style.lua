@@ -105,13 +105,13 @@ table { width: 100%; border-collapse: collapse; font-size: .9rem }
 th, td { padding: .3rem .6rem; text-align: right; white-space: nowrap;
   border-bottom: 1px solid var(--rule) }
 thead th { border-color: var(--faint) }
-tbody th { font-weight: 400 }
+tbody th { font-weight: 400; white-space: pre }
 tr > :first-child { position: sticky; left: 0; padding-left: 0;
   text-align: left; background: var(--paper) }
 @container (max-width: 34rem) {
   table { font-size: .8rem }
   th, td { padding: .3rem .35rem }
-  th { white-space: normal; overflow-wrap: normal }
+  thead th, tbody th { white-space: pre-wrap; overflow-wrap: normal }
 }
 .shaded td { border: 1px solid var(--paper) }
 .shaded tbody th { border: 0 }

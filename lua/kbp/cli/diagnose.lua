@@ -1,0 +1,127 @@
+-- kbp diagnose: how the best path of one window improves as k grows.
+local check = require "kbp.check"
+local flags = require "kbp.cli.flags"
+local kbp = require "kbp"
+local options = require "kbp.experiment.options"
+local prices = require "kbp.cli.prices"
+local progress = require "kbp.cli.progress"
+local report = require "kbp.report.study"
+local series = require "kbp.data.series"
+
+local diagnose = { summary = "Show how large k should be, on one window." }
+
+local WHERE = "diagnose"
+
+-- The options of `kbp run` that shape a window's search.
+local SHARED =
+  { "k", "window", "label_cost", "max_position", "max_trade", "compound" }
+
+---@param parser table
+function diagnose.configure(parser)
+  prices.configure(parser)
+  parser
+    :option("--start", "The window's first date (the last window).")
+    :argname "DATE"
+  parser
+    :option("--utility", "The target utilities (sharpe and mean).")
+    :argname "NAME,..."
+  parser:option("-k --k", "Paths to study (1e6)."):argname "N"
+  parser:option("--window", "The window's length (30)."):argname "ROWS"
+  parser:option("--label-cost", "The cost of a trade (0.005)."):argname "COST"
+  parser:option("--max-position", "The largest position (1)."):argname "LOTS"
+  parser:option("--max-trade", "The largest trade (1)."):argname "LOTS"
+  parser:flag("--compound", "Search on compound returns.")
+  parser:option("--goal", "A utility to find the k for."):argname "X"
+  parser:option("--confidence", "Of reaching a goal (0.95)."):argname "P"
+  parser
+    :option("--report", "Where diagnose.html goes (here).", ".")
+    :argname "DIR"
+  flags.configure_script(parser)
+end
+
+---@param arguments table
+---@return table
+local function settings_of(arguments)
+  local given = flags.options(arguments)
+  local schema = {
+    goal = { check.number() },
+    confidence = { check.number { above = 0, max = 0.999999 }, default = 0.95 },
+    utility = { check.any, default = "sharpe" },
+  }
+  local picked = {
+    goal = arguments.goal and flags.value(arguments.goal),
+    confidence = arguments.confidence and flags.value(arguments.confidence),
+    utility = given.utility,
+  }
+  for _, name in ipairs(SHARED) do
+    schema[name], picked[name] = options.schema[name], given[name]
+  end
+  return check.options(WHERE, picked, schema)
+end
+
+---@param all kbp.Series
+---@param steps integer
+---@param start? string a date, or its beginning
+---@return kbp.Series
+local function window_of(all, steps, start)
+  if
+    start and not (start:find "^%d%d%d%d$" or start:find "^%d%d%d%d%-%d%d")
+  then
+    check.fail(WHERE, "write --start as 2003-01-31, not %s", check.show(start))
+  end
+  local first = start and 1 or math.max(#all.dates - steps, 1)
+  while start and first <= #all.dates and all.dates[first] < start do
+    first = first + 1
+  end
+  if first + steps > #all.dates then
+    local template = "the window needs %d rows, and there are %d from %s"
+    check.fail(
+      WHERE,
+      template,
+      steps + 1,
+      #all.dates - first + 1,
+      start or all.dates[1]
+    )
+  end
+  return all:slice(first, first + steps)
+end
+
+---@param settings table
+---@return kbp.Study
+local function study_of(settings)
+  local window, line <close> = settings.prices, progress.line()
+  series.check_prices(WHERE, window)
+  local lots = window.values:row(1)
+  for i, price in ipairs(lots) do
+    lots[i] = 1 / price
+  end
+  local problem = kbp.portfolio {
+    prices = window,
+    lot = lots,
+    cost = options.costs(settings, "label_cost"),
+    max_position = settings.max_position,
+    max_trade = settings.max_trade,
+    compound = settings.compound,
+  }
+  return problem:diagnose {
+    k = settings.k,
+    utility = settings.utility,
+    progress = function(done, total)
+      line:update("paths", done, total)
+    end,
+  }
+end
+
+---@param arguments table
+function diagnose.run(arguments)
+  local settings = settings_of(arguments)
+  settings.prices =
+    window_of(prices.read(arguments), settings.window, arguments.start)
+  local study = study_of(settings)
+  print(prices.summary(settings.prices))
+  print(report.summary(study, settings))
+  local path, message = report.write(study, settings, arguments.report)
+  print("Page written to " .. (path or error(message, 0)))
+end
+
+return diagnose
