@@ -1,4 +1,5 @@
 -- Intervals, reports and sweeps, with the studies that their pages quote.
+local deflate = require "kbp.sweep.deflate"
 local experiments = require "spec.support.experiments"
 local harness = require "spec.bench.harness"
 local kbp = require "kbp"
@@ -7,6 +8,7 @@ local markets = require "spec.support.markets"
 local support = require "spec.support"
 
 local ECB = "examples/data/ecb_rates.csv"
+local QUICK = { k = 10, kernel = "linear", structure = "shared" }
 local folder <close> = support.scratch()
 
 -- Returns whose true Sharpe ratio is 0, with this autocorrelation.
@@ -53,9 +55,8 @@ for _, size in ipairs { { 4, 3000 }, { 20, 2600 }, { 4, 20000 } } do
   local assets, rows = table.unpack(size)
   local prices =
     markets.generate(markets.times(assets, markets.noise()), rows, 1)
-  local result = kbp
-    .experiment({ prices = prices, k = 10, kernel = "linear", structure = "shared" })
-    :run()
+  local result =
+    kbp.experiment(experiments.with(QUICK, { prices = prices })):run()
   local seconds = harness.time(function()
     assert(result:report(folder.root))
   end)
@@ -72,7 +73,7 @@ harness.row(
 )
 
 local fixed =
-  { prices = assert(kbp.read_prices(ECB)):slice(1, 1500), strategies = "kbp" }
+  { prices = assert(kbp.read_prices(ECB)):slice(1, 800), strategies = "kbp" }
 local grid = {
   grid = { cost = { 0, 0.0005, 0.002 }, lag = { 0, 1 } },
   folder = folder.root,
@@ -95,3 +96,23 @@ harness.row(
   end)
 )
 harness.row("the same sweep, resumed", harness.time(sweep))
+
+local MARKETS, naive, deflated = 100, 0, 0
+for seed = 1, MARKETS do
+  local best = kbp
+    .sweep(experiments.with(QUICK, {
+      prices = markets.generate({ markets.noise() }, 400, seed),
+      cost = 0,
+      grid = {
+        features = { 1, 3, 10, 30, 60 },
+        speed = { 0.1, 1 },
+        lag = { 0, 2 },
+      },
+    }))
+    :run().best
+  naive = naive + (deflate.confidence(best, 0) > 0.95 and 1 or 0)
+  deflated = deflated + (best.deflated > 0.95 and 1 or 0)
+end
+local template = "of %d noise markets, the best of 20 jobs passes 95%% on %d; "
+  .. "deflated, on %d"
+harness.note(template, MARKETS, naive, deflated)

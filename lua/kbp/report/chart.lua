@@ -130,13 +130,13 @@ end
 ---@field [integer] string|number|false|nil a cell with neither stays empty
 ---@field format? kbp.Format for this row's numbers
 
----@class kbp.Table: kbp.Caption
+---@class kbp.TableChart: kbp.Caption
 ---@field columns string[]
 ---@field rows kbp.TableRow[] each starts with its heading
 ---@field format? kbp.Format
 ---@field shaded? integer this many columns of numbers are coloured by value
 
----@param options kbp.Table
+---@param options kbp.TableChart
 ---@return number
 local function deepest_shaded(options)
   local numbers = {}
@@ -149,7 +149,7 @@ local function deepest_shaded(options)
   return heat.deepest { numbers }
 end
 
----@param options kbp.Table
+---@param options kbp.TableChart
 ---@param row kbp.TableRow
 ---@param deepest number
 ---@return kbp.Markup
@@ -171,7 +171,7 @@ local function table_row(options, row, deepest)
   return html.tr(cells)
 end
 
----@param options kbp.Table
+---@param options kbp.TableChart
 ---@return kbp.Markup
 function chart.table(options)
   local headings, rows, deepest = {}, {}, deepest_shaded(options)

@@ -31,7 +31,7 @@ local function reached_by(study, target, goal)
 end
 
 ---@param study kbp.Study
----@return kbp.Table
+---@return kbp.TableChart
 local function targets_table(study)
   local rows = {}
   for i, target in ipairs(study.targets) do
@@ -71,7 +71,7 @@ end
 
 ---@param study kbp.Study
 ---@param settings kbp.StudySettings
----@return kbp.Table
+---@return kbp.TableChart
 local function goals_table(study, settings)
   local target, rows = study.targets[1], {}
   for i, goal in ipairs(goals_of(target, settings.goal)) do
@@ -91,7 +91,7 @@ local function goals_table(study, settings)
   }
 end
 
----@param contents kbp.Table
+---@param contents kbp.TableChart
 ---@return string
 local function aligned(contents)
   return summary.align { contents.columns, table.unpack(contents.rows) }

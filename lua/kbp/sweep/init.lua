@@ -87,12 +87,14 @@ local function run_job(self, index, run)
   local job = self.jobs[index]
   local strategies = kbp.experiment(job.settings):run(run).strategies
   local result = store.result(job, strategies[job.settings.strategies[1]])
-  local done, message = true, nil
   if self.folder then
-    done, message = store.write(self.folder, job, result)
+    local written, message = store.write(self.folder, job, result)
+    if not written then
+      return nil, message
+    end
   end
-  self.results[index] = done and result
-  return done, message
+  self.results[index] = result
+  return true
 end
 
 ---@alias kbp.SweepRun { progress?: fun(done: integer, total: integer) }
