@@ -1,6 +1,6 @@
-# The contributor's targets: format, lint, sanitize and coverage.
+# The contributor's targets: format, lint, sanitize, coverage and levels.
 
-.PHONY: format lint lint-c lint-lua sanitize coverage
+.PHONY: format lint lint-c lint-lua sanitize coverage levels
 
 # FILES narrows `format` and `lint`: make lint FILES='csrc/learn lua/kbp/learn'
 FILES    ?= csrc lua spec examples .ci
@@ -68,3 +68,11 @@ coverage: $(COVERAGE)/linelog.so
 $(COVERAGE)/linelog.so: .ci/linelog.c
 	@mkdir -p $(@D)
 	@$(CC) $(KBP_CFLAGS) -O2 $(LIBFLAG) -Wl,-z,nodelete -o $@ $<
+
+# The specs at the plain vector level and under the other compiler, and that
+# build's answers against the usual one's.
+PLAIN = $(CURDIR)/.build/plain
+levels: build
+	@$(MAKE) test CC=clang VECTOR=plain BUILD=$(PLAIN)
+	@$(LUA) .ci/answers.lua >$(PLAIN)/answers
+	@LUA_CPATH_5_4='$(PLAIN)/?.so;;' $(LUA) .ci/answers.lua $(PLAIN)/answers
