@@ -1,6 +1,7 @@
 -- The flags that mirror an experiment's options.
 local check = require "kbp.check"
 local kbp = require "kbp"
+local text = require "kbp.text"
 
 local flags = {}
 
@@ -29,6 +30,17 @@ function flags.value(word)
   return items
 end
 
+---A position as kbp signal takes it.
+---@param position number[]
+---@return string
+function flags.holdings(position)
+  local items = {}
+  for i, fraction in ipairs(position) do
+    items[i] = text.format("%.6f", fraction)
+  end
+  return "--holdings=" .. table.concat(items, ",")
+end
+
 -- Each option, its argument in the help (none for a switch), and its meaning.
 local FLAGS = {
   { "preset", "paper", "The paper's literal set-up." },
@@ -48,7 +60,11 @@ local FLAGS = {
   { "sigma", "X", "The kernel's width at 20 inputs (3)." },
   { "lambda", "X", "The ridge penalty (10)." },
   { "rank", "N|false", "Centres of the Gaussian kernel (64); false: exact." },
-  { "weighted", nil, "Weight labels by what a wrong one loses (on)." },
+  {
+    "weighted",
+    nil,
+    "Weight labels by what a wrong one loses; or --no-weighted.",
+  },
   { "target", "position|trade", "What is regressed (position)." },
   { "holdings", nil, "Make the current position an input." },
   { "train", "ROWS", "Rows before the first decision (1008)." },

@@ -3,7 +3,6 @@ local flags = require "kbp.cli.flags"
 local kbp = require "kbp"
 local prices = require "kbp.cli.prices"
 local progress = require "kbp.cli.progress"
-local text = require "kbp.text"
 
 local run = { summary = "Train a controller and test it, walking forward." }
 
@@ -26,16 +25,12 @@ local function run_with_progress(experiment)
   }
 end
 
----The last decision, as --holdings of kbp signal takes it.
 ---@param result kbp.Result
 ---@return string
 local function last_decision(result)
-  local decisions, items = result.strategies.kbp.decisions.positions, {}
-  for i, fraction in ipairs(decisions:row(decisions.rows)) do
-    items[i] = text.format("%.4f", fraction)
-  end
-  local template = "Decided on %s, in fractions of capital: --holdings=%s"
-  return template:format(result.controller.date, table.concat(items, ","))
+  local decided = result.strategies.kbp.decisions.positions
+  local holdings = flags.holdings(decided:row(decided.rows))
+  return "The last decision, for the next kbp signal:\n" .. holdings
 end
 
 ---@param arguments table

@@ -108,13 +108,22 @@ local COLUMNS = {
   { "lots", format.count },
 }
 
+local PAGE = [[
+Decided on %s, at lag %d, by a controller trained to %s
+
+%s
+
+The position moves %g%% of the way from the holding to the aim. Next time give
+%s]]
+
 ---@param controller kbp.Controller
 ---@param date string
 ---@param signals kbp.Signal[]
 ---@return string
 local function as_table(controller, date, signals)
-  local rows = { { "" } }
+  local rows, position = { { "" } }, {}
   for i, one in ipairs(signals) do
+    position[i] = one.position
     rows[i + 1] = { (one.name:gsub("%c", "?")) }
     for c, column in ipairs(COLUMNS) do
       local value = one[column[1]]
@@ -122,9 +131,17 @@ local function as_table(controller, date, signals)
       rows[i + 1][c + 1] = value and column[2](value)
     end
   end
-  local template = "Decided on %s, at lag %d, by a controller trained to %s"
-  local heading = template:format(date, controller.lag, controller.date)
-  return heading .. "\n\n" .. summary.align(rows)
+  local lag, speed = controller.lag, controller.tuning.speed
+  local body = summary.align(rows)
+  return text.format(
+    PAGE,
+    date,
+    lag,
+    controller.date,
+    body,
+    100 * speed,
+    flags.holdings(position)
+  )
 end
 
 ---@param word string
@@ -173,7 +190,9 @@ function signal.run(arguments)
     add_lots(signals, check.value(WHERE, "--capital", capital, SIZE), units)
   end
   local write = arguments.json and as_json or as_table
-  print(write(controller, history.dates[#history.dates], signals))
+  local page = write(controller, history.dates[#history.dates], signals)
+  assert(io.stdout:write(page, "\n"))
+  assert(io.stdout:flush())
 end
 
 return signal

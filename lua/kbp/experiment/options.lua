@@ -90,7 +90,7 @@ local function or_false(rule)
   return check.either(rule, check.one_of { false })
 end
 
-local POSITIVE = check.number { above = 0 }
+local POSITIVE = check.number { min = 1e-6, max = 1e12 }
 local FRACTION = check.number { min = 0, max = 1 }
 local COST =
   check.either(FRACTION, check.rule("one per asset", check.table.accept))
