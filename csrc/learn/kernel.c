@@ -18,19 +18,19 @@ static kbp_status reserve(kbp_centers *centers, size_t count, size_t inputs) {
     return KBP_OK;
   size_t capacity = kbp_whole_tiles(count + centers->capacity / 2);
   size_t held = centers->points.rows, row_size = inputs * sizeof(double);
-  kbp_centers larger = {{held, inputs, kbp_alloc(capacity, row_size)},
-                        kbp_alloc_zero(capacity, row_size),
-                        capacity};
-  if (!larger.points.data || !larger.tiles) {
-    kbp_centers_free(&larger);
+  double *points = kbp_alloc(capacity, row_size);
+  double *tiles = kbp_alloc_zero(capacity, row_size);
+  if (!points || !tiles) {
+    free(points);
+    free(tiles);
     return KBP_NOMEM;
   }
   if (held > 0) {
-    memcpy(larger.points.data, centers->points.data, held * row_size);
-    memcpy(larger.tiles, centers->tiles, kbp_whole_tiles(held) * row_size);
+    memcpy(points, centers->points.data, held * row_size);
+    memcpy(tiles, centers->tiles, kbp_whole_tiles(held) * row_size);
   }
   kbp_centers_free(centers);
-  *centers = larger;
+  *centers = (kbp_centers){{held, inputs, points}, tiles, capacity};
   return KBP_OK;
 }
 

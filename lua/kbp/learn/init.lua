@@ -8,7 +8,9 @@ local tune = require "kbp.learn.tune"
 local learn = {}
 
 ---@alias kbp.Rows kbp.matrix|number[][]
----@alias kbp.FitOptions { weights?: number[]|kbp.matrix }
+
+---@class kbp.FitOptions
+---@field weights? number[]|kbp.matrix one per row
 
 ---@class kbp.Model
 ---@field kind "krr"|"linear"
@@ -191,9 +193,8 @@ end
 ---@return kbp.Model
 function Model:clone(changes)
   check_self(self, "clone")
-  changes = changes == nil and {} or changes
-  check.value("clone", "the options", changes, check.table)
-  return new(self.kind, settings.with(self.options, changes))
+  local given = check.value("clone", "the options", changes or {}, check.table)
+  return new(self.kind, settings.with(self.options, given))
 end
 
 ---Frees the fit now, and leaves the model as it was before `fit`.
