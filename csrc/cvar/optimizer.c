@@ -1,0 +1,163 @@
+#include "cvar/optimizer.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+#define FIRST_DECAY 0.9
+#define SECOND_DECAY 0.99
+#define EPSILON 1e-8
+/* After k steps the rate is divided by the root of 1 + k / RATE_STEPS. */
+#define RATE_STEPS 50.0
+/* Step k counts in the average as k to this power. */
+#define AVERAGE_POWER 2.0
+
+kbp_status kbp_optimizer_start(kbp_optimizer *optimizer) {
+  const kbp_policy *policy = optimizer->policy;
+  size_t count = policy->parameters;
+  size_t size = policy->ties ? 0 : policy->features + 1;
+  double *block = kbp_alloc_zero(3 * count + size * size, sizeof *block);
+  if (!block)
+    return KBP_NOMEM;
+  optimizer->average = memcpy(block, policy->theta, count * sizeof *block);
+  optimizer->first = block + count;
+  optimizer->second = block + 2 * count;
+  optimizer->basis = size ? block + 3 * count : NULL;
+  optimizer->first_fade = optimizer->second_fade = 1;
+  return KBP_OK;
+}
+
+static double dot(const double *x, const double *y, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; i++)
+    sum += x[i] * y[i];
+  return sum;
+}
+
+static void add_multiple(double *to, double factor, const double *x,
+                         size_t count) {
+  for (size_t i = 0; i < count; i++)
+    to[i] += factor * x[i];
+}
+
+static double largest_size(const double *x, size_t count) {
+  double most = 0;
+  for (size_t i = 0; i < count; i++)
+    most = fabs(x[i]) > most ? fabs(x[i]) : most;
+  return most;
+}
+
+static void centre(double *x, size_t count, double *intercept) {
+  double mean = 0;
+  for (size_t i = 0; i < count; i++)
+    mean += x[i] / (double)count;
+  for (size_t i = 0; i < count; i++)
+    x[i] -= mean;
+  *intercept = -mean;
+}
+
+/* What is left of a feature has unit deviation, unless that would make a rare
+ * value huge. Where nothing is left, the feature's own size is the unit. */
+static void scale(double *x, size_t count, double size, double *row,
+                  size_t length) {
+  const double residue = 1e-11, reach = 3;
+  double most = largest_size(x, count), unit = size > 0 ? size : 1;
+  bool is_new = most > residue * size;
+  if (is_new)
+    unit = fmax(sqrt(dot(x, x, count) / (double)count), most / reach);
+  for (size_t i = 0; i < count; i++)
+    x[i] = is_new ? x[i] / unit : 0;
+  for (size_t i = 0; i < length; i++)
+    row[i] /= unit;
+}
+
+/* Modified Gram-Schmidt, against no more features than the rows can tell. */
+void kbp_optimizer_rescale(kbp_optimizer *optimizer, const kbp_survey *survey) {
+  size_t size = survey->columns + 1, rows = survey->rows;
+  if (!optimizer->basis)
+    return;
+  memset(optimizer->basis, 0, size * size * sizeof(double));
+  optimizer->basis[0] = 1;
+  for (size_t j = 1; j < size; j++) {
+    double *x = kbp_survey_column(survey, j - 1);
+    double *row = optimizer->basis + j * size, largest = largest_size(x, rows);
+    row[j] = 1;
+    centre(x, rows, row);
+    for (size_t i = 1; i < j && i <= rows / 4; i++) {
+      const double *earlier = kbp_survey_column(survey, i - 1);
+      double norm = dot(earlier, earlier, rows);
+      double overlap = norm > 0 ? dot(x, earlier, rows) / norm : 0;
+      add_multiple(x, -overlap, earlier, rows);
+      add_multiple(row, -overlap, optimizer->basis + i * size, i + 1);
+    }
+    scale(x, rows, largest, row, j + 1);
+  }
+}
+
+/* A Gaussian's mean moves in quarters of its control's range. */
+static double output_unit(const kbp_policy *policy, size_t output) {
+  return policy->kind == KBP_GAUSSIAN
+             ? (policy->high[output] - policy->low[output]) / 4
+             : 1;
+}
+
+/* The basis is triangular, so both changes of coordinates work in place. */
+static void to_unit_features(const kbp_optimizer *optimizer, double *gradient) {
+  const kbp_policy *policy = optimizer->policy;
+  size_t size = policy->features + 1;
+  for (size_t a = 0; a < policy->shape.outputs; a++, gradient += size)
+    for (size_t j = size; j-- > 0;)
+      gradient[j] = output_unit(policy, a) *
+                    dot(optimizer->basis + j * size, gradient, j + 1);
+}
+
+static void to_features(const kbp_optimizer *optimizer, double *move) {
+  const kbp_policy *policy = optimizer->policy;
+  size_t size = policy->features + 1;
+  for (size_t a = 0; a < policy->shape.outputs; a++, move += size)
+    for (size_t j = 0; j < size; j++) {
+      double length = output_unit(policy, a) * move[j];
+      move[j] = 0;
+      add_multiple(move, length, optimizer->basis + j * size, j + 1);
+    }
+}
+
+/* Replaces the gradient by Adam's move. */
+static void adam(kbp_optimizer *optimizer, double *gradient) {
+  double rate =
+      optimizer->rate / sqrt(1 + (double)optimizer->steps / RATE_STEPS);
+  /* The floor keeps them clear of subnormal numbers. */
+  optimizer->first_fade = FIRST_DECAY * optimizer->first_fade + 1e-100;
+  optimizer->second_fade = SECOND_DECAY * optimizer->second_fade + 1e-100;
+  rate *= sqrt(1 - optimizer->second_fade) / (1 - optimizer->first_fade);
+  for (size_t i = 0; i < optimizer->policy->parameters; i++) {
+    double *first = &optimizer->first[i], *second = &optimizer->second[i];
+    *first += (1 - FIRST_DECAY) * (gradient[i] - *first);
+    *second += (1 - SECOND_DECAY) * (gradient[i] * gradient[i] - *second);
+    gradient[i] = -rate * *first / (sqrt(*second) + EPSILON);
+  }
+}
+
+void kbp_optimizer_step(kbp_optimizer *optimizer, double *gradient) {
+  kbp_policy *policy = optimizer->policy;
+  if (optimizer->basis)
+    to_unit_features(optimizer, gradient);
+  adam(optimizer, gradient);
+  if (optimizer->basis)
+    to_features(optimizer, gradient);
+  double share =
+      (AVERAGE_POWER + 1) / (AVERAGE_POWER + (double)++optimizer->steps);
+  for (size_t i = 0; i < policy->parameters; i++) {
+    double moved = policy->theta[i] + gradient[i];
+    moved = moved < optimizer->lower[i] ? optimizer->lower[i] : moved;
+    policy->theta[i] =
+        moved > optimizer->upper[i] ? optimizer->upper[i] : moved;
+    optimizer->average[i] += share * (policy->theta[i] - optimizer->average[i]);
+  }
+  KBP_BEST(kbp_policy_refresh)(policy);
+}
+
+void kbp_optimizer_free(kbp_optimizer *optimizer) {
+  free(optimizer->average);
+  optimizer->average = NULL;
+}
