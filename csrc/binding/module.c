@@ -37,6 +37,11 @@ int luaopen_kbp_core(lua_State *L) {
   kbp_open_tune(L);
 
   /* cvar */
+  kbp_open_rng(L);
+  kbp_open_cvar_env(L);
+  kbp_open_cvar_policy(L);
+  kbp_open_cvar_estimator(L);
+  kbp_open_cvar_run(L);
 
   return 1;
 }

@@ -36,6 +36,11 @@ void kbp_open_model(lua_State *L);
 void kbp_open_tune(lua_State *L);
 
 /* cvar */
+void kbp_open_rng(lua_State *L);
+void kbp_open_cvar_env(lua_State *L);
+void kbp_open_cvar_policy(lua_State *L);
+void kbp_open_cvar_estimator(lua_State *L);
+void kbp_open_cvar_run(lua_State *L);
 
 __attribute__((visibility("default"))) int luaopen_kbp_core(lua_State *L);
 

@@ -33,6 +33,8 @@ local HOMES = {
   sweep = { "kbp.sweep", "new" },
 
   -- CVaR policy gradients
+  cvar = { "kbp.cvar" },
+  envs = { "kbp.cvar.envs" },
 }
 
 return setmetatable(kbp, {

@@ -18,6 +18,7 @@ local KINDS = {
   job = "kbp.sweep.store",
 
   -- CVaR policy gradients
+  policy = "kbp.cvar.policy",
 }
 
 local MAGIC, VERSION = "\137KBP\r\n\26\n", 1
