@@ -30,9 +30,8 @@ static inline kbp_heap_entry kbp_heap_replace(kbp_heap *heap,
   kbp_heap_entry *entries = heap->entries, top = entries[0];
   size_t at = 0;
   for (size_t child = 1; child < heap->count; child = 2 * at + 1) {
-    if (child + 1 < heap->count &&
-        entries[child + 1].gain > entries[child].gain)
-      child++;
+    size_t sibling = child + (child + 1 < heap->count);
+    child += entries[sibling].gain > entries[child].gain; /* with no branch */
     if (entries[child].gain <= entry.gain)
       break;
     entries[at] = entries[child];

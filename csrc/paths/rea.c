@@ -4,25 +4,40 @@
 
 #include "paths/heap.h"
 
-/* A walk from a node: the exit it takes (`item`, or -1 for the empty walk),
- * and the rank of its remainder among the walks from there. */
+enum { NONE = -1 };
+
+/* An exit other than the best. `gain` is 0 or less: what taking it changes. */
+typedef struct {
+  double gain;
+  int32_t from, to, arc;
+} detour;
+
+/* A walk from a node: its gain less the best walk's, its first detour (`item`,
+ * or NONE), and the rank of its remainder among the walks from there. */
 typedef kbp_heap_entry link;
 
-typedef struct {
-  link *walks; /* those found so far, best first */
+typedef struct node {
+  link *walks; /* those found so far, best first; none until they are needed */
   size_t count, room;
-  kbp_heap candidates; /* at most one per exit */
-  bool exhausted;
-  kbp_exit exits[];
+  kbp_heap candidates; /* at most one per detour */
+  size_t candidate_room;
+  bool exhausted, surveyed;
+  int32_t next;       /* on the best walk; NONE at the target */
+  int32_t first, end; /* its own detours, best first */
+  double best;        /* their most gain */
+  struct node
+      *better; /* the first node on the best walk with a higher `best` */
 } node;
 
 struct kbp_rea {
   kbp_network network;
   node **nodes; /* made on first use */
-  node **stack;
-  kbp_exit *scratch;
+  node **stack, **trail;
+  kbp_exit *exits;
+  detour *detours;
   int32_t *trace;
-  size_t trace_room, found, links;
+  size_t detour_count, detour_room, trace_room, found, links;
+  kbp_status failure;
   kbp_arena arena;
 };
 
@@ -34,7 +49,8 @@ kbp_rea *kbp_rea_open(kbp_network network) {
   rea->network = network;
   rea->nodes = kbp_arena_zero(arena, network.nodes, sizeof(node *));
   rea->stack = kbp_arena_alloc(arena, network.nodes, sizeof(node *));
-  rea->scratch = kbp_arena_alloc(arena, network.most_exits, sizeof(kbp_exit));
+  rea->trail = kbp_arena_alloc(arena, network.nodes, sizeof(node *));
+  rea->exits = kbp_arena_alloc(arena, network.most_exits, sizeof(kbp_exit));
   if (!arena->failed)
     return rea;
   kbp_rea_close(rea);
@@ -45,12 +61,107 @@ void kbp_rea_close(kbp_rea *rea) {
   if (!rea)
     return;
   for (size_t i = 0; rea->nodes && i < rea->network.nodes; i++)
-    if (rea->nodes[i])
+    if (rea->nodes[i]) {
       free(rea->nodes[i]->walks);
+      free(rea->nodes[i]->candidates.entries);
+    }
   kbp_arena_release(&rea->arena);
+  free(rea->detours);
   free(rea->trace);
   free(rea);
 }
+
+/* Nodes and their detours */
+
+static int by_falling_gain(const void *left, const void *right) {
+  const detour *a = left, *b = right;
+  return a->gain != b->gain ? (a->gain < b->gain) * 2 - 1 : a->arc - b->arc;
+}
+
+static node *make_node(kbp_rea *rea, int32_t id) {
+  const kbp_network *network = &rea->network;
+  size_t exits = network->exits(network->owner, id, rea->exits), count = 0;
+  detour *all = kbp_grow(rea->detours, &rea->detour_room,
+                         rea->detour_count + exits, sizeof *all);
+  node *n = all ? kbp_arena_zero(&rea->arena, 1, sizeof *n) : NULL;
+  rea->detours = all ? all : rea->detours;
+  if (!n)
+    return NULL;
+  detour *own = all + rea->detour_count;
+  n->next = NONE;
+  for (const kbp_exit *way = rea->exits; way < rea->exits + exits; way++) {
+    double gain = way->gain + network->value[way->to] - network->value[id];
+    if (way->arc == network->choice[id])
+      n->next = way->to;
+    else if (gain > -INFINITY)
+      own[count++] = (detour){gain, id, way->to, way->arc};
+  }
+  qsort(own, count, sizeof *own, by_falling_gain);
+  n->best = count > 0 ? own->gain : -INFINITY;
+  n->first = (int32_t)rea->detour_count;
+  n->end = (int32_t)(rea->detour_count += count);
+  return rea->nodes[id] = n;
+}
+
+static node *next_node(const kbp_rea *rea, const node *n) {
+  return n->next == NONE ? NULL : rea->nodes[n->next];
+}
+
+/* Makes and links the nodes on the best walk from `start`. */
+static node *survey(kbp_rea *rea, int32_t start) {
+  size_t count = 0;
+  for (int32_t id = start; id != NONE; id = rea->nodes[id]->next) {
+    if (!rea->nodes[id] && !make_node(rea, id))
+      return NULL;
+    if (rea->nodes[id]->surveyed)
+      break;
+    rea->trail[count++] = rea->nodes[id];
+  }
+  while (count > 0) {
+    node *n = rea->trail[--count];
+    n->better = next_node(rea, n);
+    while (n->better && n->better->best <= n->best)
+      n->better = n->better->better;
+    n->surveyed = true;
+  }
+  return rea->nodes[start];
+}
+
+/* Candidates. A detour becomes one when a detour that is no worse is taken. */
+
+static bool offer(kbp_rea *rea, node *n, int32_t item) {
+  kbp_heap *heap = &n->candidates;
+  link *entries = kbp_grow(heap->entries, &n->candidate_room, heap->count + 1,
+                           sizeof *entries);
+  if (!entries)
+    return false;
+  heap->entries = entries;
+  kbp_heap_push(heap, (link){rea->detours[item].gain, item, 0});
+  rea->links++;
+  return true;
+}
+
+/* Offers the best detour of each node, from `from` to before `end`, that is
+ * better than all before it. */
+static bool offer_records(kbp_rea *rea, node *n, const node *from,
+                          const node *end) {
+  for (; from && from != end; from = from->better)
+    if (from->first < from->end && !offer(rea, n, from->first))
+      return false;
+  return true;
+}
+
+static bool offer_followers(kbp_rea *rea, node *n, int32_t taken) {
+  if (taken == NONE)
+    return offer_records(rea, n, n, NULL);
+  const node *fork = rea->nodes[rea->detours[taken].from];
+  if (taken + 1 < fork->end && !offer(rea, n, taken + 1))
+    return false;
+  return taken != fork->first ||
+         offer_records(rea, n, next_node(rea, fork), fork->better);
+}
+
+/* Walks */
 
 static bool reserve_walk(node *n) {
   link *walks = kbp_grow(n->walks, &n->room, n->count + 1, sizeof *walks);
@@ -59,29 +170,16 @@ static bool reserve_walk(node *n) {
   return walks != NULL;
 }
 
-/* A node starts with its best walk, and each other exit's as a candidate. */
-static node *make_node(kbp_rea *rea, int32_t id) {
-  const kbp_network *network = &rea->network;
-  size_t count = network->exits(network->owner, id, rea->scratch);
-  size_t bytes = sizeof(node) + count * (sizeof(kbp_exit) + sizeof(link));
-  node *n = kbp_arena_zero(&rea->arena, 1, bytes);
+/* The node, with its best walk at least. NULL if memory runs out. */
+static inline node *node_at(kbp_rea *rea, int32_t id) {
+  node *n = rea->nodes[id];
+  if (n && n->count > 0)
+    return n;
+  n = survey(rea, id);
   if (!n || !reserve_walk(n))
     return NULL;
-  n->candidates.entries = (link *)(n->exits + count);
-  n->walks[n->count++] = (link){network->value[id], -1, 0};
-  for (size_t i = 0; i < count; i++) {
-    kbp_exit way = n->exits[i] = rea->scratch[i];
-    double gain = way.gain + network->value[way.to];
-    if (way.arc == network->choice[id])
-      n->walks[0].item = (int32_t)i;
-    else if (gain > -INFINITY)
-      kbp_heap_push(&n->candidates, (link){gain, (int32_t)i, 0});
-  }
-  return rea->nodes[id] = n;
-}
-
-static inline node *node_at(kbp_rea *rea, int32_t id) {
-  return rea->nodes[id] ? rea->nodes[id] : make_node(rea, id);
+  n->walks[n->count++] = (link){0, NONE, 0};
+  return n;
 }
 
 /* Stacks the nodes that need a new walk before the source can have one, each
@@ -93,9 +191,11 @@ static size_t descend(kbp_rea *rea, node *n) {
       return 0;
     rea->stack[depth++] = n;
     link last = n->walks[n->count - 1];
-    if (last.item < 0)
+    if (last.rank == 0 && !offer_followers(rea, n, last.item))
+      return 0;
+    if (last.item == NONE)
       return depth;
-    n = node_at(rea, n->exits[last.item].to);
+    n = node_at(rea, rea->detours[last.item].to);
     if (!n)
       return 0;
     if (n->exhausted || (size_t)last.rank + 1 < n->count)
@@ -103,10 +203,10 @@ static size_t descend(kbp_rea *rea, node *n) {
   }
 }
 
-/* The last walk's exit offers its next remainder; the best candidate wins. */
+/* The last walk's detour offers its next remainder; the best candidate wins. */
 static void add_walk(const kbp_rea *rea, node *n) {
   link next = n->walks[n->count - 1];
-  const kbp_exit *way = next.item < 0 ? NULL : &n->exits[next.item];
+  const detour *way = next.item == NONE ? NULL : &rea->detours[next.item];
   const node *ahead = way ? rea->nodes[way->to] : NULL;
   kbp_heap *heap = &n->candidates;
   if (ahead && (size_t)++next.rank < ahead->count) {
@@ -120,27 +220,36 @@ static void add_walk(const kbp_rea *rea, node *n) {
     return;
   }
   n->walks[n->count++] = next;
+  ahead = rea->nodes[rea->detours[next.item].to];
+  if (ahead && ahead->walks)
+    __builtin_prefetch(ahead->walks + next.rank + 1);
+}
+
+static kbp_status extend(kbp_rea *rea) {
+  if (rea->links > KBP_MAX_LINKS)
+    return KBP_TOO_LARGE;
+  node *source = node_at(rea, rea->network.source);
+  if (source && (rea->found == 0 || source->exhausted))
+    return KBP_OK;
+  size_t depth = source ? descend(rea, source) : 0;
+  rea->links += depth;
+  for (size_t i = depth; i > 0; i--)
+    add_walk(rea, rea->stack[i - 1]);
+  return depth > 0 ? KBP_OK : KBP_NOMEM;
 }
 
 kbp_status kbp_rea_next(kbp_rea *rea, double *gain) {
-  if (rea->network.value[rea->network.source] == -INFINITY)
+  double best = rea->network.value[rea->network.source];
+  if (best == -INFINITY)
     return KBP_DONE;
-  node *source = node_at(rea, rea->network.source);
-  if (!source)
-    return KBP_NOMEM;
-  if (rea->found == source->count && !source->exhausted) {
-    if (rea->links > KBP_MAX_LINKS)
-      return KBP_TOO_LARGE;
-    size_t depth = descend(rea, source);
-    if (depth == 0)
-      return KBP_NOMEM;
-    rea->links += depth;
-    while (depth > 0)
-      add_walk(rea, rea->stack[--depth]);
-  }
+  if (rea->failure == KBP_OK)
+    rea->failure = extend(rea);
+  if (rea->failure != KBP_OK)
+    return rea->failure;
+  const node *source = rea->nodes[rea->network.source];
   if (rea->found == source->count)
     return KBP_DONE;
-  *gain = source->walks[rea->found++].gain;
+  *gain = best + source->walks[rea->found++].gain;
   return KBP_OK;
 }
 
@@ -149,26 +258,33 @@ size_t kbp_rea_found(const kbp_rea *rea) {
 }
 
 size_t kbp_rea_bytes(const kbp_rea *rea) {
-  return rea->arena.bytes + rea->links * sizeof(link);
+  return rea->arena.bytes + rea->detour_count * sizeof(detour) +
+         rea->links * sizeof(link);
 }
 
 kbp_status kbp_rea_trace(kbp_rea *rea, size_t rank, const int32_t **arcs,
                          size_t *length) {
   int32_t id = rea->network.source;
+  link walk = rea->nodes[id]->walks[rank];
   for (*length = 0;;) {
-    const node *n = node_at(rea, id);
     int32_t *trace =
         kbp_grow(rea->trace, &rea->trace_room, *length + 1, sizeof *trace);
-    if (trace)
-      *arcs = rea->trace = trace;
-    if (!n || !trace)
+    if (!trace)
       return KBP_NOMEM;
-    link walk = n->walks[rank];
-    if (walk.item < 0)
+    *arcs = rea->trace = trace;
+    if (walk.item != NONE && rea->detours[walk.item].from == id) {
+      trace[(*length)++] = rea->detours[walk.item].arc;
+      id = rea->detours[walk.item].to;
+      const node *n = node_at(rea, id);
+      if (!n)
+        return KBP_NOMEM;
+      walk = n->walks[walk.rank];
+    } else if (rea->nodes[id]->next != NONE) {
+      trace[(*length)++] = rea->network.choice[id];
+      id = rea->nodes[id]->next;
+    } else {
       return KBP_OK;
-    trace[(*length)++] = n->exits[walk.item].arc;
-    id = n->exits[walk.item].to;
-    rank = walk.rank;
+    }
   }
 }
 

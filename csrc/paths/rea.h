@@ -1,13 +1,16 @@
 /* Jimenez and Marzal's Recursive Enumeration Algorithm, on an explicit stack:
  * the walks from a source to a target, by falling gain. Cycles are fine if
- * none has a positive gain. */
+ * none has a positive gain.
+ *
+ * Its arcs are Eppstein's sidetracks: follow the best walk for a while, then
+ * take a detour. A walk so costs a link or two however long it is, where the
+ * plain algorithm stores one at every node whose remainder is new. */
 #ifndef KBP_PATHS_REA_H
 #define KBP_PATHS_REA_H
 
 #include "paths/trellis.h"
 
-/* Each walk stores a link at the nodes where its remainder is new. */
-enum { KBP_MAX_LINKS = 1 << 28 };
+enum { KBP_MAX_LINKS = 1 << 28 }; /* of 16 bytes */
 
 typedef struct {
   double gain;
@@ -33,7 +36,8 @@ kbp_rea *kbp_rea_open(kbp_network network);
 void kbp_rea_close(kbp_rea *rea);
 
 /* Finds the next walk. KBP_DONE when none is left, and KBP_TOO_LARGE past
- * KBP_MAX_LINKS. After a failure the enumerator is unchanged. */
+ * KBP_MAX_LINKS. A failure is final, but the walks found can still be traced.
+ */
 kbp_status kbp_rea_next(kbp_rea *rea, double *gain);
 
 size_t kbp_rea_found(const kbp_rea *rea);

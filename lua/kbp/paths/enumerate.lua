@@ -33,12 +33,5 @@ return function(walks, count, describe)
       return pairs(complete(path))
     end,
   }
-
-  return function()
-    if left > 0 then
-      left = left - 1
-      local total, rank = walks:next()
-      return total and setmetatable({ rank = rank, total = total }, untraced)
-    end
-  end
+  return walks:iterator(left, untraced)
 end
