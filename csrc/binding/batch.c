@@ -163,11 +163,12 @@ static int reduce(lua_State *L, kbp_measure measure, double sign) {
   const batch *b = check_series(L, kbp_measure_names[measure.kind],
                                 kbp_measure_least_steps(measure.kind));
   kbp_block block = *b->home->block;
+  block.bar = NULL; /* which is for the whole utility */
   kbp_run run = {b->home->zeros, b->values, b->home->tiles * KBP_TILE};
   if (!b->is_block) {
     bool fixed = block.ledger.growth == KBP_FIXED;
     kbp_ledger ledger = {b->steps, fixed ? KBP_FIXED : KBP_COMPOUND, 1, 0};
-    block = (kbp_block){ledger, b->steps, &run, 1, block.scratch};
+    block = (kbp_block){ledger, b->steps, &run, 1, block.scratch, NULL};
   }
   batch *out = push_pooled(L, 1, true, 1);
   KBP_BEST(kbp_measure_block)(&measure, sign, &block, out->values);

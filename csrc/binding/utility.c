@@ -177,7 +177,8 @@ static double call_on_array(lua_State *L, kbp_matrix returns,
                      rows,
                      &run,
                      1,
-                     kbp_push_matrix(L, 1, kbp_block_scratch(steps)).data};
+                     kbp_push_matrix(L, 1, kbp_block_scratch(steps)).data,
+                     NULL};
   kbp_lua_scorer lua;
   const kbp_scorer *scorer = kbp_push_scorer(&lua, L, 1, steps);
   double scores[KBP_TILE] = {0};

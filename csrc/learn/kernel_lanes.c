@@ -1,32 +1,15 @@
 /* The built-in kernels, one center to a lane. Distances come from differences,
  * which keep their digits far from the origin. */
+#include "base/elementary.h"
 #include "learn/kernel.h"
 
 /* Sums are made for this many centers, and then turned into kernel values. */
 enum { BATCH = 128 };
 
-typedef uint64_t bits __attribute__((vector_size(8 * KBP_LANES)));
-
-/* e^r to the term in r^12, by Estrin's scheme, for |r| up to log(2) / 2. */
-KBP_INLINE kbp_lanes exp_series(kbp_lanes r) {
-  kbp_lanes r2 = r * r, r4 = r2 * r2;
-  kbp_lanes low = (1. / 2 + r * (1. / 6)) + r2 * (1. / 24 + r * (1. / 120));
-  kbp_lanes middle =
-      (1. / 720 + r * (1. / 5040)) + r2 * (1. / 40320 + r * (1. / 362880));
-  kbp_lanes high = (1. / 3628800 + r * (1. / 39916800)) + r2 * (1. / 479001600);
-  return 1 + (r + r2 * (low + r4 * (middle + r4 * high)));
-}
-
-/* e^x for x <= 0, to three units in the last place; 0 where it would be
- * subnormal. A library's exp would round differently between machines. */
+/* e^x for x <= 0, or 0 where it would be subnormal. */
 KBP_INLINE kbp_lanes exp_negative(kbp_lanes x) {
-  const double log2_high = 0x1.62e42feep-1, log2_low = 0x1.a39ef35793c76p-33;
-  const double rounder = 0x1.8p52 + 1023; /* leaves a biased exponent */
-  kbp_lanes shifted = x * 0x1.71547652b82fep0 + rounder;
-  kbp_lanes whole = shifted - rounder;
-  kbp_lanes rest = (x - whole * log2_high) - whole * log2_low;
-  kbp_lanes value = exp_series(rest) * (kbp_lanes)((bits)shifted << 52);
-  return (kbp_lanes)((kbp_mask)value & (kbp_mask)(x > -708));
+  kbp_lanes value = kbp_lanes_exp_in_range(x);
+  return (kbp_lanes)((kbp_mask)value & (kbp_mask)(x > -KBP_EXP_RANGE));
 }
 
 KBP_INLINE kbp_lanes power(kbp_lanes base, int degree) {

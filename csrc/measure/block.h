@@ -11,6 +11,10 @@
 /* Paths are scored this many at a time, one in each vector lane. */
 enum { KBP_TILE = 8 };
 
+/* A loop over the vectors of a tile. */
+#define KBP_EACH_PART(p)                                                       \
+  _Pragma("GCC unroll 4") for (size_t p = 0; (p) < KBP_TILE / KBP_LANES; (p)++)
+
 /* How a path's values become returns and wealth. */
 typedef enum {
   KBP_FIXED,    /* profits, over a fixed capital */
@@ -43,6 +47,9 @@ typedef struct {
   const kbp_run *runs;
   size_t run_count;
   double *scratch; /* room for kbp_block_scratch(steps) */
+  /* If set, a scorer need only show that a path scores less than this: any
+   * lower score will do for it. */
+  const double *bar;
 } kbp_block;
 
 /* The most slots in a block. Each run takes whole tiles of them. */
@@ -53,7 +60,7 @@ static inline size_t kbp_slots(size_t paths) {
 }
 
 static inline size_t kbp_block_scratch(size_t steps) {
-  return steps * (KBP_TILE + 1);
+  return steps * (KBP_TILE + 2);
 }
 
 /* The tile that holds a run's path. */

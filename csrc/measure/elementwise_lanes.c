@@ -1,3 +1,4 @@
+#include "base/elementary.h"
 #include "measure/elementwise.h"
 
 KBP_INLINE kbp_lanes truth(kbp_mask mask) {
@@ -9,12 +10,6 @@ KBP_INLINE kbp_lanes power(kbp_lanes a, kbp_lanes b) {
     return a * a;
   for (int i = 0; i < KBP_LANES; i++)
     a[i] = b[i] == 2 ? a[i] * a[i] : pow(a[i], b[i]);
-  return a;
-}
-
-KBP_INLINE kbp_lanes map(double (*function)(double), kbp_lanes a) {
-  for (int i = 0; i < KBP_LANES; i++)
-    a[i] = function(a[i]);
   return a;
 }
 
@@ -62,9 +57,9 @@ KBP_INLINE kbp_lanes apply(kbp_operation operation, const kbp_operand *x,
   case KBP_ROOT:
     return kbp_lanes_sqrt(a);
   case KBP_LOGARITHM:
-    return map(log, a);
+    return kbp_lanes_log(a);
   case KBP_EXPONENTIAL:
-    return map(exp, a);
+    return kbp_lanes_exp(a);
   case KBP_CHOOSE:
     return kbp_lanes_select(a != kbp_lanes_fill(0), b,
                             fetch(x[2], tile, t, lane));

@@ -3,18 +3,16 @@
  * A measure is one sweep over the steps and a closing formula. The kind and
  * the growth are constants wherever the helpers are inlined, so each pair
  * compiles to a loop that holds only the arithmetic it needs. */
+#include "base/elementary.h"
 #include "measure/measure.h"
 #include "measure/tail.h"
 
 enum {
   PARTS = KBP_TILE / KBP_LANES, /* vectors in a tile */
   GROUP = 16,                   /* tiles that are swept together */
-  REGISTER_TAIL = 4,            /* a tail this short is kept in registers */
-  SORTED_TAIL = 48,             /* a longer one is found by selection */
   LOG_EVERY = 64,               /* steps that compound without overflow */
 };
 
-#define EACH_PART(p) _Pragma("GCC unroll 4") for (int p = 0; p < PARTS; p++)
 #define ZERO kbp_lanes_fill(0)
 
 /* A tile, and what is constant over its block. */
@@ -29,6 +27,8 @@ typedef struct {
   kbp_measure measure;
   kbp_tail tail;
   double *scratch;
+  double *weights; /* of the steps in some path's tail */
+  double bar;      /* a tail's mean that surely loses, in units */
 } context;
 
 /* One vector of paths, part of the way through their steps. */
@@ -42,8 +42,8 @@ KBP_INLINE tally start_tally(void) {
   return (tally){.level = kbp_lanes_fill(1)};
 }
 
-KBP_INLINE kbp_lanes value_at(const context *c, size_t t, int part) {
-  const double *lanes = c->tile + t * c->stride + (size_t)part * KBP_LANES;
+KBP_INLINE kbp_lanes value_at(const context *c, size_t t, size_t part) {
+  const double *lanes = c->tile + t * c->stride + part * KBP_LANES;
   return kbp_lanes_load(lanes) + c->shared[t];
 }
 
@@ -110,6 +110,9 @@ KBP_INLINE void add_step(const context *c, tally *s, kbp_lanes value, size_t t,
   case KBP_ULCER:
     s->risk += square(next_drawdown(c, s, r, growth));
     break;
+  case KBP_CVAR:
+    s->risk += r * c->weights[t];
+    break;
   case KBP_LEAST:
     s->risk = kbp_lanes_min(s->risk, r);
     break;
@@ -123,13 +126,13 @@ KBP_INLINE void add_step(const context *c, tally *s, kbp_lanes value, size_t t,
 
 KBP_INLINE void sweep(const context *c, tally *s, kbp_measure_kind kind,
                       kbp_growth growth) {
-  EACH_PART (p) {
+  KBP_EACH_PART (p) {
     s[p] = start_tally();
     if (kind == KBP_LEAST || kind == KBP_MOST)
       s[p].risk = kbp_lanes_fill(kind == KBP_LEAST ? INFINITY : -INFINITY);
   }
   for (size_t t = 0; t < c->steps; t++)
-    EACH_PART (p)
+    KBP_EACH_PART (p)
       add_step(c, &s[p], value_at(c, t, p), t, kind, growth);
 }
 
@@ -153,7 +156,7 @@ KBP_INLINE kbp_lanes excess_ratio(const context *c, const tally *s,
   return ratio(c, mean - c->measure.hurdle, c->noise, risk) * c->root_periods;
 }
 
-static kbp_lanes centred_squares(context c, int part, kbp_lanes mean,
+static kbp_lanes centred_squares(context c, size_t part, kbp_lanes mean,
                                  kbp_measure_kind kind, kbp_growth growth) {
   tally s = start_tally();
   for (size_t t = 0; t < c.steps; t++) {
@@ -167,7 +170,7 @@ static kbp_lanes centred_squares(context c, int part, kbp_lanes mean,
 
 /* Raw squares do for most paths. Where they would cancel by more than three
  * digits, a second sweep centres the returns. */
-KBP_INLINE kbp_lanes deviation(const context *c, const tally *s, int part,
+KBP_INLINE kbp_lanes deviation(const context *c, const tally *s, size_t part,
                                kbp_measure_kind kind, kbp_growth growth) {
   kbp_lanes mean = s->sum * c->per_step;
   kbp_lanes squares = s->risk - s->sum * mean;
@@ -197,49 +200,37 @@ KBP_INLINE kbp_lanes omega(const context *c, const tally *s) {
   return ratio(c, kbp_lanes_max(ZERO, gains), summed_noise(c), losses);
 }
 
-#define MAP_LANES(function, x)                                                 \
-  for (int lane = 0; lane < KBP_LANES; lane++)                                 \
-  (x)[lane] = function((x)[lane])
-
-static kbp_lanes log_compound_wealth(context c, int part) {
+static kbp_lanes log_compound_wealth(context c, size_t part) {
   kbp_lanes sum = ZERO;
   for (size_t first = 0; first < c.steps; first += LOG_EVERY) {
     kbp_lanes wealth = kbp_lanes_fill(1);
     for (size_t t = first; t < c.steps && t < first + LOG_EVERY; t++)
       wealth = compound(wealth, value_at(&c, t, part));
-    MAP_LANES(log, wealth);
-    sum += wealth;
+    sum += kbp_lanes_log(wealth);
   }
   return sum;
 }
 
-KBP_INLINE kbp_lanes final_wealth(const context *c, const tally *s, int part,
+KBP_INLINE kbp_lanes final_wealth(const context *c, const tally *s, size_t part,
                                   kbp_growth growth) {
   if (growth != KBP_COMPOUND)
     return 1 + s->profit / c->capital;
-  kbp_lanes wealth = log_compound_wealth(*c, part);
-  MAP_LANES(exp, wealth);
-  return wealth;
+  return kbp_lanes_exp(log_compound_wealth(*c, part));
 }
 
-KBP_INLINE kbp_lanes annual_return(const context *c, const tally *s, int part,
-                                   kbp_growth growth) {
+KBP_INLINE kbp_lanes annual_return(const context *c, const tally *s,
+                                   size_t part, kbp_growth growth) {
   double years = (double)c->steps / c->measure.periods;
   if (growth == KBP_FIXED)
     return s->profit / (c->capital * years);
-  kbp_lanes rate;
-  if (growth == KBP_COMPOUND) {
-    rate = log_compound_wealth(*c, part);
-  } else {
-    rate = kbp_lanes_max(final_wealth(c, s, part, growth), ZERO);
-    MAP_LANES(log, rate);
-  }
-  rate /= years;
-  MAP_LANES(expm1, rate);
-  return rate;
+  kbp_lanes log_wealth = growth == KBP_COMPOUND
+                             ? log_compound_wealth(*c, part)
+                             : kbp_lanes_log(kbp_lanes_max(
+                                   final_wealth(c, s, part, growth), ZERO));
+  return kbp_lanes_expm1(log_wealth * (1 / years));
 }
 
-KBP_INLINE kbp_lanes conclude(const context *c, const tally *s, int part,
+KBP_INLINE kbp_lanes conclude(const context *c, const tally *s, size_t part,
                               kbp_measure_kind kind, kbp_growth growth) {
   switch (kind) {
   case KBP_MEAN:
@@ -277,72 +268,54 @@ KBP_INLINE kbp_lanes conclude(const context *c, const tally *s, int part,
   }
 }
 
-/* CVaR: these sweeps leave the tail's mean in `risk` */
+/* CVaR
+ *
+ * A tail's mean is the least of the weighted means that any tail's weights
+ * give. So one sweep with a similar path's weights shows that most paths are
+ * under the bar, and only the others are sorted. */
 
-/* Passes each return down a sorted list of the `count` lowest so far. */
-KBP_INLINE void sweep_sorted_tail(const context *c, tally *s, size_t count,
-                                  kbp_lanes (*lowest)[PARTS],
-                                  kbp_growth growth) {
-  EACH_PART (p) {
-    s[p] = start_tally();
-    for (size_t i = 0; i < count; i++)
-      lowest[i][p] = kbp_lanes_fill(INFINITY);
-  }
-  for (size_t t = 0; t < c->steps; t++) {
-    kbp_lanes r[PARTS];
-    EACH_PART (p)
-      r[p] = next_return(c, &s[p], value_at(c, t, p), growth);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-      EACH_PART (p) {
-        kbp_lanes higher = kbp_lanes_max(lowest[i][p], r[p]);
-        lowest[i][p] = kbp_lanes_min(lowest[i][p], r[p]);
-        r[p] = higher;
-      }
-  }
-  EACH_PART (p) {
-    for (size_t i = 0; i + 1 < count; i++)
-      s[p].risk += lowest[i][p];
-    s[p].risk += lowest[count - 1][p] * c->tail.last_weight;
-    s[p].risk /= c->tail.mass;
-  }
+KBP_INLINE void start_tails(context *c, const kbp_block *block) {
+  c->tail = kbp_tail_of(c->steps, c->measure.tail);
+  c->weights = c->scratch + c->steps * (KBP_TILE + 1);
+  double bar = block->bar ? *block->bar : -INFINITY;
+  c->bar = (bar - 1e-9 * fabs(bar) - summed_noise(c)) * c->unit;
+  for (size_t t = 0; t < c->steps; t++)
+    c->weights[t] = c->per_step;
 }
 
-static void sweep_long_tail(context c, tally *s, kbp_growth growth) {
-  double *returns = c.scratch, *path = c.scratch + c.steps * KBP_LANES;
-  for (int p = 0; p < PARTS; p++) {
-    s[p] = start_tally();
-    for (size_t t = 0; t < c.steps; t++) {
-      kbp_lanes r = next_return(&c, &s[p], value_at(&c, t, p), growth);
-      r = kbp_lanes_min(r, kbp_lanes_fill(INFINITY)); /* NaN cannot be ranked */
-      kbp_lanes_store(returns + t * KBP_LANES, r);
-    }
-    for (int lane = 0; lane < KBP_LANES; lane++) {
-      for (size_t t = 0; t < c.steps; t++)
-        path[t] = returns[t * KBP_LANES + lane];
-      s[p].risk[lane] = kbp_tail_mean(path, c.steps, c.measure.tail);
-    }
-  }
+/* The lanes that a weighted sweep cannot put under the bar. */
+KBP_INLINE unsigned contenders(const context *c, tally *s, kbp_growth growth) {
+  unsigned found = 0;
+  sweep(c, s, KBP_CVAR, growth);
+  KBP_EACH_PART (p)
+    found |= kbp_mask_bits(~(s[p].risk < c->bar)) << p * KBP_LANES;
+  return found;
 }
 
+/* Leaves the tail's mean in `risk`, or a bound on it that is under the bar. */
 KBP_INLINE void sweep_tail(const context *c, tally *s, kbp_growth growth) {
-  kbp_lanes few[REGISTER_TAIL][PARTS], many[SORTED_TAIL][PARTS];
-  tally selected[PARTS];
-  if (c->tail.count == 1) {
-    sweep_sorted_tail(c, s, 1, few, growth);
-  } else if (c->tail.count == 2) {
-    sweep_sorted_tail(c, s, 2, few, growth);
-  } else if (c->tail.count == 3) {
-    sweep_sorted_tail(c, s, 3, few, growth);
-  } else if (c->tail.count == REGISTER_TAIL) {
-    sweep_sorted_tail(c, s, REGISTER_TAIL, few, growth);
-  } else if (c->tail.count <= SORTED_TAIL) {
-    sweep_sorted_tail(c, s, c->tail.count, many, growth);
-  } else {
-    sweep_long_tail(*c, selected, growth);
-    EACH_PART (p)
-      s[p] = selected[p];
-  }
+  bool has_bar = c->bar > -INFINITY;
+  unsigned lanes = has_bar ? contenders(c, s, growth) : 1;
+  if (!lanes)
+    return;
+  double *returns = c->scratch, *path = returns + c->steps * KBP_TILE;
+  KBP_EACH_PART (p)
+    s[p] = start_tally();
+  for (size_t t = 0; t < c->steps; t++)
+    KBP_EACH_PART (p) {
+      kbp_lanes r = next_return(c, &s[p], value_at(c, t, p), growth);
+      if (growth == KBP_ACCOUNT) /* NaN cannot be ranked */
+        r = kbp_lanes_min(r, kbp_lanes_fill(INFINITY));
+      kbp_lanes_store(returns + t * KBP_TILE + p * KBP_LANES, r);
+    }
+  kbp_tile_tails tails;
+  KBP_LEVEL(kbp_tails_of_tile)(&c->tail, returns, c->steps, path, &tails);
+  KBP_EACH_PART (p)
+    s[p].risk = kbp_lanes_load(tails.mean + p * KBP_LANES);
+  int lane = __builtin_ctz(lanes);
+  if (has_bar)
+    kbp_tail_weights(&c->tail, returns + lane, c->steps, tails.edge[lane],
+                     c->weights);
 }
 
 /* Blocks */
@@ -361,8 +334,7 @@ KBP_INLINE context context_of(const kbp_block *block) {
                    .scratch = block->scratch};
 }
 
-/* Only what the closing formula reads is stored, so the rest is not computed.
- */
+/* Only what the closing formula reads is stored, and so computed. */
 KBP_INLINE void sweep_tile(const context *c, tally *out, kbp_measure_kind kind,
                            kbp_growth growth) {
   tally s[PARTS];
@@ -374,7 +346,7 @@ KBP_INLINE void sweep_tile(const context *c, tally *out, kbp_measure_kind kind,
                    kind == KBP_CALMAR;
   bool of_sum = kind == KBP_MEAN || kind == KBP_SUM || kind == KBP_SORTINO ||
                 kind == KBP_OMEGA || kbp_measure_has_spread(kind);
-  EACH_PART (p) {
+  KBP_EACH_PART (p) {
     out[p].risk = s[p].risk;
     if (of_sum)
       out[p].sum = s[p].sum;
@@ -388,12 +360,12 @@ KBP_INLINE void sweep_tile(const context *c, tally *out, kbp_measure_kind kind,
 KBP_INLINE void conclude_tile(const context *c, const tally *s, double sign,
                               double *out, kbp_measure_kind kind,
                               kbp_growth growth) {
-  EACH_PART (p) {
+  KBP_EACH_PART (p) {
     kbp_lanes value = sign * conclude(c, &s[p], p, kind, growth) + 0.0;
     if (growth == KBP_ACCOUNT)
       value = kbp_lanes_select(is_ruined(c, &s[p]), kbp_lanes_fill(-INFINITY),
                                value);
-    kbp_lanes_store(out + (size_t)p * KBP_LANES, value);
+    kbp_lanes_store(out + p * KBP_LANES, value);
   }
 }
 
@@ -424,7 +396,7 @@ KBP_INLINE void measure_runs(const kbp_measure *measure, double sign,
   c.measure = *measure;
   c.root_periods = sqrt(measure->periods);
   if (kind == KBP_CVAR)
-    c.tail = kbp_tail_of(c.steps, measure->tail);
+    start_tails(&c, block);
   kbp_run tiles[GROUP];
   tally tallies[GROUP][PARTS];
   for (size_t run = 0, path = 0; run < block->run_count;) {
@@ -488,7 +460,7 @@ unsigned KBP_LEVEL(kbp_block_returns)(const kbp_block *block,
   c.tile = kbp_block_tile(block, run, path);
   bool is_account = block->ledger.growth == KBP_ACCOUNT;
   unsigned ruined = 0;
-  for (int p = 0; p < PARTS; p++) {
+  for (size_t p = 0; p < PARTS; p++) {
     tally s = start_tally();
     for (size_t t = 0; t < c.steps; t++) {
       kbp_lanes r = without_residue(value_at(&c, t, p), block->ledger.noise);
@@ -498,7 +470,7 @@ unsigned KBP_LEVEL(kbp_block_returns)(const kbp_block *block,
       } else {
         r /= c.unit;
       }
-      kbp_lanes_store(out + t * KBP_TILE + (size_t)p * KBP_LANES, r);
+      kbp_lanes_store(out + t * KBP_TILE + p * KBP_LANES, r);
     }
     if (is_account)
       ruined |= kbp_mask_bits(is_ruined(&c, &s)) << p * KBP_LANES;

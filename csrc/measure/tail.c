@@ -37,11 +37,30 @@ void kbp_tail_partition(double *values, size_t size, size_t place) {
   }
 }
 
+double kbp_tail_mean_of(const kbp_tail *tail, double *values, size_t size) {
+  kbp_tail_partition(values, size, tail->count - 1);
+  double sum = 0;
+  for (size_t i = 0; i + 1 < tail->count; i++)
+    sum += values[i];
+  return (sum + tail->last_weight * values[tail->count - 1]) / tail->mass;
+}
+
 double kbp_tail_mean(double *values, size_t size, double q) {
   kbp_tail tail = kbp_tail_of(size, q);
-  kbp_tail_partition(values, size, tail.count - 1);
-  double sum = 0;
-  for (size_t i = 0; i + 1 < tail.count; i++)
-    sum += values[i];
-  return (sum + tail.last_weight * values[tail.count - 1]) / tail.mass;
+  return kbp_tail_mean_of(&tail, values, size);
+}
+
+/* Values at the edge share what the lower ones leave. */
+void kbp_tail_weights(const kbp_tail *tail, const double *values, size_t steps,
+                      double edge, double *weights) {
+  size_t below = 0, level = 0;
+  for (size_t t = 0; t < steps; t++) {
+    below += values[t * KBP_TILE] < edge;
+    level += values[t * KBP_TILE] == edge;
+  }
+  double whole = 1 / tail->mass;
+  double by_side[] = {0, (1 - (double)below * whole) / (double)level, whole};
+  for (size_t t = 0; t < steps; t++)
+    weights[t] =
+        by_side[(values[t * KBP_TILE] < edge) + (values[t * KBP_TILE] <= edge)];
 }

@@ -203,8 +203,9 @@ static kbp_status start(annealer *a, kbp_arena *arena) {
   a->run = (kbp_run){kbp_arena_zero(arena, rows, sizeof(double)), a->tile, 0};
   kbp_ledger ledger = job->trellis->ledger;
   size_t scratch = kbp_block_scratch(ledger.steps);
-  a->block = (kbp_block){ledger, rows, &a->run, 1,
-                         kbp_arena_alloc(arena, scratch, sizeof(double))};
+  a->block = (kbp_block){
+      ledger, rows, &a->run, 1, kbp_arena_alloc(arena, scratch, sizeof(double)),
+      NULL};
   return arena->failed ? KBP_NOMEM : KBP_OK;
 }
 

@@ -151,8 +151,12 @@ void kbp_parcel_start(kbp_parcel *parcel, const kbp_scan *scan,
   parcel->runs = kbp_arena_alloc(arena, runs, sizeof(kbp_run));
   parcel->stretches = kbp_arena_alloc(arena, runs, sizeof(kbp_stretch));
   parcel->stems = kbp_arena_alloc(arena, runs * rows, sizeof(double));
-  parcel->block = (kbp_block){ledger, rows, parcel->runs, 0,
-                              kbp_arena_alloc(arena, scratch, sizeof(double))};
+  parcel->block = (kbp_block){ledger,
+                              rows,
+                              parcel->runs,
+                              0,
+                              kbp_arena_alloc(arena, scratch, sizeof(double)),
+                              NULL};
 }
 
 static inline void add_rows(double *sum, const double *a, const double *b,

@@ -78,6 +78,7 @@ static void run_worker(kbp_search *search, worker *w) {
     int64_t wanted = left < batch ? left : batch, spent = 0, routes = 0;
     while (spent < wanted &&
            (routes = kbp_parcel_fill(&w->parcel, &w->cursor, wanted - spent))) {
+      w->parcel.block.bar = w->keeper.has_bar ? &w->keeper.bar.score : NULL;
       w->status = scorer->score(scorer->context, &w->parcel.block, w->scores);
       if (w->status != KBP_OK)
         return;

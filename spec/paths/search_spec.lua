@@ -83,6 +83,24 @@ describe("search", function()
     end
   end)
 
+  it("passes over no path whose tail is among the best", function()
+    for seed, q in ipairs { 0.05, 0.13, 0.5, 0.9, 0.25, 0.7 } do
+      local problem = kbp.portfolio {
+        prices = problems.window(seed, seed > 4 and 101 or 31, 3, seed == 3 and 1),
+        cost = 0.002,
+        compound = seed % 2 == 0,
+      }
+      local sorted = kbp.utility(function(r)
+        return r:tail_mean(q)
+      end, { batch = true })
+      local function kept(utility)
+        local options = { k = 1e4, keep = 5, utility = utility }
+        return select(2, problem:search(options)).kept
+      end
+      assert.same(kept(sorted), kept(kbp.utility("cvar", { q = q })))
+    end
+  end)
+
   with_data("meets the published method's answers", function()
     for _, case in ipairs(problems.reference_windows()) do
       local problem = kbp.portfolio {
