@@ -7,7 +7,7 @@
 #include "binding/binding.h"
 #include "binding/module.h"
 
-#define PRICES 1 /* the stack slot of observe's first argument */
+#define PRICES 1 /* the stack slot of the history */
 
 /* Prices of which only a few rows are read, so a plain array is not converted
  * and has no `matrix.data`. */
@@ -65,36 +65,65 @@ static void read_row(lua_State *L, const history *prices, size_t row,
   }
 }
 
-/* Pushes the log returns up to `row`, whose prices are `now`. */
-static void push_returns(lua_State *L, const history *prices, size_t row,
-                         const double *now, int horizons) {
-  size_t assets = prices->matrix.cols, count = lua_rawlen(L, horizons);
-  kbp_matrix returns = kbp_push_matrix(L, count, assets);
+/* Reads the arguments (prices, row, assets, _, where). */
+static history check_up_to(lua_State *L, size_t *row) {
+  size_t assets = kbp_check_count(L, 3, "assets", 1, INT32_MAX);
+  history prices = check_history(L, assets, luaL_checkstring(L, 5));
+  *row = kbp_check_count(L, 2, "row", 1, prices.matrix.rows) - 1;
+  return prices;
+}
+
+/* trailing_returns(prices, row, assets, horizons, where) */
+static int trailing_returns(lua_State *L) {
+  size_t row;
+  history prices = check_up_to(L, &row);
+  luaL_checktype(L, 4, LUA_TTABLE);
+  size_t assets = prices.matrix.cols, count = lua_rawlen(L, 4);
+  kbp_matrix returns = kbp_push_matrix(L, count + 1, assets);
+  double *now = kbp_matrix_row(returns, count);
+  read_row(L, &prices, row, now);
   for (size_t i = 0; i < count; i++) {
-    lua_rawgeti(L, horizons, (lua_Integer)i + 1);
+    lua_rawgeti(L, 4, (lua_Integer)i + 1);
     size_t horizon = kbp_check_count(L, -1, "a horizon", 1, row);
     lua_pop(L, 1);
     double *values = kbp_matrix_row(returns, i);
-    read_row(L, prices, row - horizon, values);
+    read_row(L, &prices, row - horizon, values);
     for (size_t col = 0; col < assets; col++)
       values[col] = log(now[col] / values[col]);
   }
   kbp_push_array(L, returns.data, count * assets);
+  return 1;
 }
 
-/* observe(prices, row, assets, horizons, span, where) */
-static int observe(lua_State *L) {
-  size_t assets = kbp_check_count(L, 3, "assets", 1, INT32_MAX);
-  history prices = check_history(L, assets, luaL_checkstring(L, 6));
-  size_t row = kbp_check_count(L, 2, "row", 1, prices.matrix.rows) - 1;
-  luaL_checktype(L, 4, LUA_TTABLE);
-  size_t span = kbp_check_count(L, 5, "span", 0, row);
-  kbp_matrix recent = kbp_push_matrix(L, span + 1, assets);
-  for (size_t i = 0; i <= span; i++)
-    read_row(L, &prices, row - span + i, kbp_matrix_row(recent, i));
-  push_returns(L, &prices, row, kbp_matrix_row(recent, span), 4);
-  lua_pushnumber(L, kbp_features_volatility(recent));
+/* recent_returns(prices, row, assets, span, where) */
+static int recent_returns(lua_State *L) {
+  size_t row;
+  history prices = check_up_to(L, &row);
+  size_t assets = prices.matrix.cols;
+  size_t span = kbp_check_count(L, 4, "span", 1, row);
+  double *before = kbp_push_matrix(L, 1, assets).data;
+  kbp_matrix returns = kbp_push_matrix(L, span, assets);
+  read_row(L, &prices, row - span, before);
+  for (size_t i = 0; i < span; i++) {
+    double *values = kbp_matrix_row(returns, i);
+    read_row(L, &prices, row - span + i + 1, values);
+    for (size_t col = 0; col < assets; col++) {
+      double price = values[col];
+      values[col] = price / before[col] - 1;
+      before[col] = price;
+    }
+  }
+  lua_pushnumber(L, kbp_features_volatility(returns));
   return 2;
+}
+
+/* risk(returns, position) */
+static int risk(lua_State *L) {
+  kbp_matrix returns = kbp_check_matrix(L, 1, "returns");
+  kbp_matrix position = kbp_check_vector(L, 2, "position");
+  luaL_argcheck(L, position.cols == returns.cols, 2, "one for each asset");
+  lua_pushnumber(L, kbp_features_risk(returns, position.data));
+  return 1;
 }
 
 /* moments(x, centred) */
@@ -142,8 +171,13 @@ static int extend(lua_State *L) {
 
 void kbp_open_features(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"observe", observe}, {"moments", moments}, {"gather", gather},
-      {"extend", extend},   {NULL, NULL},
+      {"trailing_returns", trailing_returns},
+      {"recent_returns", recent_returns},
+      {"risk", risk},
+      {"moments", moments},
+      {"gather", gather},
+      {"extend", extend},
+      {NULL, NULL},
   };
   luaL_setfuncs(L, functions, 0);
 }

@@ -5,16 +5,23 @@
 /* A spread under this share of the centre is rounding residue. */
 #define RESIDUE 1e-10
 
-double kbp_features_volatility(kbp_matrix prices) {
-  if (prices.rows < 2)
-    return 0;
-  size_t count = (prices.rows - 1) * prices.cols;
+double kbp_features_volatility(kbp_matrix returns) {
+  size_t count = returns.rows * returns.cols;
   double squares = 0;
-  for (size_t i = 0; i < count; i++) {
-    double change = prices.data[i + prices.cols] / prices.data[i] - 1;
-    squares += change * change;
-  }
+  for (size_t i = 0; i < count; i++)
+    squares += returns.data[i] * returns.data[i];
   return sqrt(squares / (double)count);
+}
+
+double kbp_features_risk(kbp_matrix returns, const double *position) {
+  double squares = 0;
+  for (size_t row = 0; row < returns.rows; row++) {
+    double earned = 0;
+    for (size_t col = 0; col < returns.cols; col++)
+      earned += position[col] * kbp_matrix_row(returns, row)[col];
+    squares += earned * earned;
+  }
+  return sqrt(squares / (double)returns.rows);
 }
 
 static void find_means(kbp_matrix x, double *means) {

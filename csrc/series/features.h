@@ -6,9 +6,12 @@
 
 #include "base/matrix.h"
 
-/* The root mean square of the returns from each row of `prices` to the next,
- * over all assets; 0 with fewer than two rows. */
-double kbp_features_volatility(kbp_matrix prices);
+/* The root mean square of all the returns, of which there is at least one. */
+double kbp_features_volatility(kbp_matrix returns);
+
+/* The root mean square of what `position`, a fraction for each column, would
+ * have earned in each row of `returns`. */
+double kbp_features_risk(kbp_matrix returns, const double *position);
 
 /* Writes each column's centre and its root mean square distance from it. The
  * centre is the mean, or 0 unless `centred`. A column that is constant but for

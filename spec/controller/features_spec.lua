@@ -22,8 +22,8 @@ describe("the built-in features", function()
         squares = squares + (p[row] / p[row - 1] - 1) ^ 2
       end
     end
-    local inputs, volatility = seen:observe("spec", prices, 50)
-    support.near(expected, inputs, 1e-15)
+    support.near(expected, seen:observe("spec", prices, 50), 1e-15)
+    local volatility = seen:recent("spec", prices, 50).volatility
     support.near(math.sqrt(squares / 30), volatility, 1e-15)
   end)
 

@@ -42,6 +42,24 @@ describe("the defaults", function()
     end
   end)
 
+  it("shrink the labels' cost within the day, so that paths trade", function()
+    local bars = noise(markets.dates(780, 78))
+    local calm = experiments.alter(bars, function(price)
+      return price ^ 0.03
+    end)
+    local result = kbp.experiment({ prices = calm, k = 5 }):run()
+    support.near(0.005 / math.sqrt(78), result.settings.label_cost, 1e-18)
+    assert.is_true(result.strategies.kbp.stats.leverage > 0)
+    assert.equal(0.005, settings_for(months(240)).label_cost)
+  end)
+
+  it("fit any file that is as long as a refusal asks", function()
+    support.raises("87 are needed", settings_for, markets.dates(86))
+    for rows = 87, 110 do
+      assert.equal(79, settings_for(markets.dates(rows)).train)
+    end
+  end)
+
   it("count the periods of five-minute bars by trading hours", function()
     assert.equal(19656, settings_for(markets.dates(780, 78)).periods)
   end)

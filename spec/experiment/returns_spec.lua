@@ -178,6 +178,29 @@ describe("the volatility target", function()
     support.near(0.2, s.stats.volatility, 0.04)
   end)
 
+  it("cuts a slow book at once when its risk is half as much again", function()
+    local stormy = experiments.alter(prices, function(price, row, column)
+      local pivot = prices.values:get(150, column)
+      return row > 150 and pivot * (price / pivot) ^ 5 or price
+    end)
+    local options =
+      { prices = stormy, speed = 0.01, model = experiments.spy(1) }
+    local decided = experiments.run(options).strategies.kbp.decisions.positions
+    local p, most = stormy.values:totable(), 0
+    for i, position in ipairs(decided:totable()) do
+      local squares = 0
+      for row = 110 + i - 62, 110 + i do
+        local earned = 0
+        for asset, fraction in ipairs(position) do
+          earned = earned + fraction * (p[row][asset] / p[row - 1][asset] - 1)
+        end
+        squares = squares + earned ^ 2
+      end
+      most = math.max(most, math.sqrt(252 * squares / 63))
+    end
+    support.near(0.15, most, 1e-12)
+  end)
+
   it("stops at the cap on leverage", function()
     local s = hold { volatility = 2, max_leverage = 1.5 }
     support.near({ 0.5, 0.5, 0.5 }, s.positions:row(10), 1e-15)

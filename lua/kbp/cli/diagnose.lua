@@ -1,7 +1,8 @@
 -- kbp diagnose: how the best path of one window improves as k grows.
+local calendar = require "kbp.data.calendar"
 local check = require "kbp.check"
 local flags = require "kbp.cli.flags"
-local kbp = require "kbp"
+local labels = require "kbp.experiment.labels"
 local options = require "kbp.experiment.options"
 local prices = require "kbp.cli.prices"
 local progress = require "kbp.cli.progress"
@@ -25,12 +26,7 @@ function diagnose.configure(parser)
   parser
     :option("--utility", "The target utilities (sharpe and mean).")
     :argname "NAME,..."
-  parser:option("-k --k", "Paths to study (1e6)."):argname "N"
-  parser:option("--window", "The window's length (30)."):argname "ROWS"
-  parser:option("--label-cost", "The cost of a trade (0.005)."):argname "COST"
-  parser:option("--max-position", "The largest position (1)."):argname "LOTS"
-  parser:option("--max-trade", "The largest trade (1)."):argname "LOTS"
-  parser:flag("--compound", "Search on compound returns.")
+  flags.configure_some(parser, SHARED)
   parser:option("--goal", "A utility to find the k for."):argname "X"
   parser:option("--confidence", "Of reaching a goal (0.95)."):argname "P"
   parser
@@ -89,21 +85,8 @@ end
 ---@param settings table
 ---@return kbp.Study
 local function study_of(settings)
-  local window, line <close> = settings.prices, progress.line()
-  series.check_prices(WHERE, window)
-  local lots = window.values:row(1)
-  for i, price in ipairs(lots) do
-    lots[i] = 1 / price
-  end
-  local problem = kbp.portfolio {
-    prices = window,
-    lot = lots,
-    cost = options.costs(settings, "label_cost"),
-    max_position = settings.max_position,
-    max_trade = settings.max_trade,
-    compound = settings.compound,
-  }
-  return problem:diagnose {
+  local line <close> = progress.line()
+  return labels.problem(settings, 1):diagnose {
     k = settings.k,
     utility = settings.utility,
     progress = function(done, total)
@@ -115,13 +98,16 @@ end
 ---@param arguments table
 function diagnose.run(arguments)
   local settings = settings_of(arguments)
-  settings.prices =
-    window_of(prices.read(arguments), settings.window, arguments.start)
+  local all = prices.read(arguments)
+  settings.prices = window_of(all, settings.window, arguments.start)
+  series.check_prices(WHERE, settings.prices)
+  settings.label_cost = settings.label_cost
+    or options.label_cost(calendar.periods(all.dates))
   local study = study_of(settings)
   print(prices.summary(settings.prices))
   print(report.summary(study, settings))
-  local path, message = report.write(study, settings, arguments.report)
-  print("Page written to " .. (path or error(message, 0)))
+  local path = assert(report.write(study, settings, arguments.report))
+  print("Page written to " .. path)
 end
 
 return diagnose

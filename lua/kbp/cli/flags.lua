@@ -49,7 +49,7 @@ local FLAGS = {
   { "window", "ROWS", "The length of a labelling window (30)." },
   { "stride", "ROWS", "From one window to the next (8)." },
   { "trim", "ROWS", "Left unlabelled at each end of a window (7)." },
-  { "label_cost", "COST", "The cost of a trade in the search (0.005)." },
+  { "label_cost", "COST", "In the search (0.005; less within the day)." },
   { "max_position", "LOTS", "The largest position in the search (1)." },
   { "max_trade", "LOTS", "The largest trade in the search (1)." },
   { "compound", nil, "Search on compound returns." },
@@ -100,27 +100,46 @@ function flags.script(arguments)
   if not arguments.script then
     return {}
   end
-  local chunk, message = loadfile(arguments.script, "t")
-  local options = (chunk or error(message, 0))()
+  local options = assert(loadfile(arguments.script, "t"))()
   return check.value(arguments.script, "its result", options, check.table)
+end
+
+---@param parser table
+---@param name string
+---@param argument? string
+---@param meaning string
+local function add_flag(parser, name, argument, meaning)
+  local dashed = name:gsub("_", "-")
+  if argument then
+    local aliases = name == "k" and "-k --k" or "--" .. dashed
+    parser:option(aliases, meaning):argname(argument):target(name)
+  else
+    parser:flag("--" .. dashed, meaning):target(name)
+    parser
+      :flag("--no-" .. dashed)
+      :target(name)
+      :action("store_false")
+      :hidden(true)
+  end
+end
+
+---Adds the flags of these options alone.
+---@param parser table
+---@param names string[]
+function flags.configure_some(parser, names)
+  for _, name in ipairs(names) do
+    for _, flag in ipairs(FLAGS) do
+      if flag[1] == name then
+        add_flag(parser, name, flag[2], flag[3])
+      end
+    end
+  end
 end
 
 ---@param parser table
 function flags.configure(parser)
   for _, flag in ipairs(FLAGS) do
-    local name, argument, meaning = flag[1], flag[2], flag[3]
-    local dashed = name:gsub("_", "-")
-    if argument then
-      local aliases = name == "k" and "-k --k" or "--" .. dashed
-      parser:option(aliases, meaning):argname(argument):target(name)
-    else
-      parser:flag("--" .. dashed, meaning):target(name)
-      parser
-        :flag("--no-" .. dashed)
-        :target(name)
-        :action("store_false")
-        :hidden(true)
-    end
+    add_flag(parser, flag[1], flag[2], flag[3])
   end
   parser:flag("--percent", "The risk-free rate is given in percent.")
   flags.configure_script(parser)
@@ -133,8 +152,8 @@ local function risk_free_of(word, unit)
   if tonumber(word) then
     return tonumber(word) / unit
   end
-  local published, message = kbp.read_prices(word)
-  local rows = (published or error(message, 0)).values:totable()
+  local published = assert(kbp.read_prices(word))
+  local rows = published.values:totable()
   for _, row in ipairs(rows) do
     row[1] = row[1] / unit
   end

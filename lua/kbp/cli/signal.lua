@@ -3,6 +3,7 @@ local calendar = require "kbp.data.calendar"
 local check = require "kbp.check"
 local flags = require "kbp.cli.flags"
 local format = require "kbp.report.format"
+local is_controller = require("kbp.controller").rule.accept
 local kbp = require "kbp"
 local options = require "kbp.experiment.options"
 local prices = require "kbp.cli.prices"
@@ -33,10 +34,8 @@ end
 ---@return kbp.Controller
 local function load_controller(arguments)
   local supplied = { features = flags.script(arguments).features }
-  local loaded, message = kbp.load(arguments.controller, supplied)
-  if not loaded then
-    error(message, 0)
-  elseif not require("kbp.controller").rule.accept(loaded) then
+  local loaded = assert(kbp.load(arguments.controller, supplied))
+  if not is_controller(loaded) then
     check.fail(WHERE, "%s is not a controller", arguments.controller)
   end
   return loaded

@@ -88,7 +88,7 @@ local function run_shard(made, part)
       end,
     }
   )
-  return counts or error(message, 0)
+  return assert(counts, message)
 end
 
 ---@param arguments table
@@ -107,8 +107,7 @@ function sweep.run(arguments)
     )
   end
   if not arguments.shard then
-    local ranking, message = made:merge()
-    print(ranking or error(message, 0))
+    print((assert(made:merge())))
   end
 end
 

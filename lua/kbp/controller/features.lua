@@ -1,5 +1,5 @@
 -- What a controller sees at a row: trailing returns, the user's own features
--- and the market's recent volatility.
+-- and the recent periods that risk is measured over.
 local check = require "kbp.check"
 local core = require "kbp.core"
 local series = require "kbp.data.series"
@@ -18,7 +18,7 @@ local features = {}
 ---@field names string[] of the assets
 ---@field horizons integer[]
 ---@field functions kbp.LuaFeature[]
----@field span integer the returns that the volatility is measured over
+---@field span? integer the periods that risk is measured over, if it is
 local Features = {}
 Features.__index = Features
 
@@ -58,7 +58,7 @@ function features.split(list)
       horizons[#horizons + 1] = item
     else
       local given = type(item) == "table" and item or { compute = item }
-      local name = given.name or "feature" .. #functions + 1
+      local name = given.name or "feature" .. (#functions + 1)
       if named[name] then
         check.fail("features", "two are named %s", check.show(name))
       end
@@ -117,24 +117,46 @@ local function evaluate(where, feature, history)
   return numbers
 end
 
+---@param prices any a series, a matrix or an array of rows
+---@return kbp.Matrix|number[][]
+function features.values(prices)
+  return series.is(prices) and prices.values or prices
+end
+
 ---Reads no row after `row`.
 ---@param where string
 ---@param prices any a series, a matrix or an array of rows
 ---@param row integer
 ---@return number[] inputs each feature's numbers in turn, the horizons first
----@return number volatility a period
 function Features:observe(where, prices, row)
-  local values = series.is(prices) and prices.values or prices
-  local span = math.min(self.span, row - 1)
-  local inputs, volatility =
-    core.observe(values, row, #self.names, self.horizons, span, where)
+  local values, assets = features.values(prices), #self.names
+  local inputs =
+    core.trailing_returns(values, row, assets, self.horizons, where)
   for _, feature in ipairs(self.functions) do
     local first = math.max(1, row - (feature.lookback or row))
     local numbers =
       evaluate(where, feature, history_of(self, prices, first, row))
     table.move(numbers, 1, #numbers, #inputs + 1, inputs)
   end
-  return inputs, volatility
+  return inputs
+end
+
+---@class kbp.Recent
+---@field returns kbp.Matrix a row per period
+---@field volatility number their root mean square
+
+---The periods up to `row`, if risk is measured.
+---@param where string
+---@param prices any as for `observe`
+---@param row integer
+---@return kbp.Recent?
+function Features:recent(where, prices, row)
+  if self.span then
+    local values, span = features.values(prices), math.min(self.span, row - 1)
+    local returns, volatility =
+      core.recent_returns(values, row, #self.names, span, where)
+    return { returns = returns, volatility = volatility }
+  end
 end
 
 ---The asset that each input describes, or 0 where it describes them all. It

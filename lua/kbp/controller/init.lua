@@ -15,13 +15,14 @@ local controller = {}
 ---@field holdings boolean whether the position is an input
 ---@field max_position integer
 ---@field max_trade integer
----@field max_leverage? number with a volatility target only
+---@field max_leverage number under a volatility target
+---@field max_risk number likewise: the most volatility a period
 
 ---What the past has chosen.
 ---@class kbp.Tuning
 ---@field weights number[] of the members, summing to 1
 ---@field speed number
----@field scale? number over the market's volatility, multiplies the positions
+---@field scale number over the market's volatility, multiplies the positions
 
 ---@class kbp.Controller
 ---@field names string[] the assets, in the order of a position
@@ -55,13 +56,13 @@ end
 
 ---The fraction of capital in a lot. Prices that stand still give no measure of
 ---risk, so under a volatility target they get no position.
----@param volatility number the market's
----@param scale? number|false without one, there is no volatility target
+---@param recent? kbp.Recent without it, there is no volatility target
+---@param scale number
 ---@return number
-function Controller:lot(volatility, scale)
+function Controller:lot(recent, scale)
   local lot = 1 / (self.trading.max_position * #self.names)
-  if scale then
-    return volatility > 0 and lot * scale / volatility or 0
+  if recent then
+    return recent.volatility > 0 and lot * scale / recent.volatility or 0
   end
   return lot
 end
@@ -111,30 +112,33 @@ local function opinions_of(self, where, inputs, lots)
   return opinions
 end
 
+---Shrinks a position at once to the limits on its leverage and its risk.
 ---@param position number[]
----@param limit number
-local function cap_leverage(position, limit)
-  local gross = 0
+---@param trading kbp.Trading
+---@param recent kbp.Recent
+local function cap(position, trading, recent)
+  local leverage = 0
   for _, fraction in ipairs(position) do
-    gross = gross + math.abs(fraction)
+    leverage = leverage + math.abs(fraction)
   end
-  if gross > limit then
-    for i, fraction in ipairs(position) do
-      position[i] = fraction * (limit / gross)
-    end
+  local risk = core.risk(recent.returns, position)
+  local share =
+    math.min(1, trading.max_leverage / leverage, trading.max_risk / risk)
+  for i, fraction in ipairs(position) do
+    position[i] = share * fraction
   end
 end
 
 ---The decision step.
 ---@param where string
 ---@param inputs number[] from Features:observe
----@param volatility number likewise
+---@param recent? kbp.Recent from Features:recent
 ---@param holdings number[] the last decision
 ---@return number[] position
----@return number[] aim the position at full speed, before the cap
+---@return number[] aim the position at full speed, before the caps
 ---@return number[][] opinions each member's aim, in lots
-function Controller:step(where, inputs, volatility, holdings)
-  local lot, tuning = self:lot(volatility, self.tuning.scale), self.tuning
+function Controller:step(where, inputs, recent, holdings)
+  local lot, tuning = self:lot(recent, self.tuning.scale), self.tuning
   local lots = in_lots(self, holdings, lot)
   local opinions = opinions_of(self, where, inputs, lots)
   local position, aim = {}, {}
@@ -146,7 +150,9 @@ function Controller:step(where, inputs, volatility, holdings)
     aim[i] = lot * blend
     position[i] = (1 - tuning.speed) * held + tuning.speed * aim[i]
   end
-  cap_leverage(position, self.trading.max_leverage or math.huge)
+  if recent then
+    cap(position, self.trading, recent)
+  end
   return position, aim, opinions
 end
 
@@ -214,15 +220,18 @@ function Controller:decide(prices, holdings)
     local template = "holdings has %d numbers, for %d assets"
     check.fail(DECIDE, template, #holdings, #self.names)
   end
-  prices = series.is(prices) and self:own_assets(prices) or prices
-  local values = series.is(prices) and prices.values or prices
+  if series.is(prices) then
+    prices = self:own_assets(prices --[[@as kbp.Series]])
+  end
+  local values = features.values(prices)
   local rows = type(values) == "table" and rawlen(values) or values.rows
   if rows < self.history then
     local template = "the controller needs %d rows of prices, got %d"
     check.fail(DECIDE, template, self.history, rows)
   end
-  local inputs, volatility = self.features:observe(DECIDE, prices, rows)
-  local position, aim = self:step(DECIDE, inputs, volatility, holdings)
+  local inputs = self.features:observe(DECIDE, prices, rows)
+  local recent = self.features:recent(DECIDE, prices, rows)
+  local position, aim = self:step(DECIDE, inputs, recent, holdings)
   return position, aim
 end
 

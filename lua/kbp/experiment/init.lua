@@ -13,8 +13,8 @@ local experiment = {}
 
 local WHERE = "kbp.experiment"
 
--- The most returns that the market's volatility is measured over.
-local VOLATILITY_SPAN = 63
+-- Risk is measured over a quarter of a year, within these counts of rows.
+local LEAST_SPAN, MOST_SPAN = 63, 378
 
 local MAX_INPUTS = 4096
 
@@ -58,13 +58,14 @@ end
 ---@return kbp.Features
 local function features_of(settings)
   local horizons, functions = features.split(settings.features)
-  local names = settings.prices.names
+  local names, quarter = settings.prices.names, math.floor(settings.periods / 4)
+  local span =
+    math.min(math.max(quarter, LEAST_SPAN), MOST_SPAN, settings.train)
   return features.new {
     names = table.move(names, 1, #names, 1, {}),
     horizons = horizons,
     functions = functions,
-    span = settings.volatility and math.min(VOLATILITY_SPAN, settings.train)
-      or 0,
+    span = settings.volatility and span or nil,
   }
 end
 
@@ -74,9 +75,9 @@ end
 ---@return kbp.Course
 local function survey(self, progress)
   local settings, rows = self.settings, self.settings.prices.values.rows
-  local seen, inputs, volatility = features_of(settings), {}, {}
+  local seen, inputs = features_of(settings), {}
   for row = settings.warmup + 1, rows do
-    inputs[row], volatility[row] = seen:observe(WHERE, settings.prices, row)
+    inputs[row] = seen:observe(WHERE, settings.prices, row)
     if #inputs[row] > MAX_INPUTS then
       local template = "%d features are past the limit of %d"
       check.fail(WHERE, template, #inputs[row], MAX_INPUTS)
@@ -88,7 +89,6 @@ local function survey(self, progress)
     market = self.market,
     features = seen,
     inputs = inputs,
-    volatility = volatility,
   }
 end
 

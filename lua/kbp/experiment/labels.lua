@@ -37,17 +37,17 @@ local function shelf_of(settings, cache)
   return cache
 end
 
----The best positions in the window from row `first`, with lots of equal value.
+---The problem of trading through a window, with lots that start at value 1.
 ---@param settings kbp.Settings
----@param first integer
----@return number[][]
-local function best_path(settings, first)
+---@param first integer the window's first row
+---@return kbp.Problem
+function labels.problem(settings, first)
   local prices = settings.prices.values:slice(first, first + settings.window)
   local lots = prices:row(1)
   for i, price in ipairs(lots) do
     lots[i] = 1 / price
   end
-  local problem = kbp.portfolio {
+  return kbp.portfolio {
     prices = prices,
     lot = lots,
     cost = options.costs(settings, "label_cost"),
@@ -55,7 +55,13 @@ local function best_path(settings, first)
     max_trade = settings.max_trade,
     compound = settings.compound,
   }
-  return problem:search({
+end
+
+---@param settings kbp.Settings
+---@param first integer
+---@return number[][] positions
+local function best_path(settings, first)
+  return labels.problem(settings, first):search({
     k = settings.k,
     utility = settings.utility,
     threads = settings.threads,

@@ -19,6 +19,12 @@ local HORIZONS, TRAIN, FULL_ROWS, DAILY = { 1, 22, 252, 378 }, 1008, 2000, 252
 -- The paper's windows, whose proportions other lengths keep.
 local WINDOW, STRIDE, TRIM = 30, 8, 7
 
+-- The paper's cost in the search, and the most periods of a daily file.
+local LABEL_COST, MOST_DAYS = 0.005, 366
+
+-- The test's two periods and the row that they start from.
+local LEAST_TEST = 3
+
 ---The benchmarks learn the sign of the return over `rows` that ends `ahead`.
 options.SIGN = { rows = 22, ahead = 10 }
 
@@ -115,7 +121,7 @@ options.schema = {
   window = { count(2, MAX_WINDOW), default = WINDOW },
   stride = { count(1, MAX_WINDOW) },
   trim = { count(0, MAX_WINDOW) },
-  label_cost = { COST, default = 0.005 },
+  label_cost = { COST },
   max_position = { count(1), default = 1 },
   max_trade = { count(1), default = 1 },
   compound = { check.boolean, default = false },
@@ -212,12 +218,35 @@ local function settle_windows(settings)
   end
 end
 
+---Within the day prices move less from row to row, and at the paper's cost the
+---best path would seldom trade. So the cost shrinks as the moves do.
+---@param periods number a year
+---@return number
+function options.label_cost(periods)
+  return LABEL_COST * (periods > MOST_DAYS and math.sqrt(DAILY / periods) or 1)
+end
+
+---Training needs room for a window to close, and then for the models to be
+---tried on rows that they have not seen.
+---@param settings kbp.Settings
+---@return integer rows
+local function least_training(settings)
+  local longest = math.max(settings.window, options.SIGN.rows)
+  return 2 * (longest + settings.stride) + 3 * settings.lag
+end
+
 ---The usual horizons, shortened for a file that is short or slower than daily.
 ---@param settings kbp.Settings
 ---@return integer[]
 local function default_horizons(settings)
   local rows = settings.prices.values.rows
-  local share = math.min(1, rows / FULL_ROWS, settings.periods / DAILY)
+  local spare = rows - least_training(settings) - settings.lag - LEAST_TEST
+  local share = math.min(
+    rows / FULL_ROWS,
+    settings.periods / DAILY,
+    spare / HORIZONS[#HORIZONS],
+    1
+  )
   local horizons = { HORIZONS[1] }
   for i = 2, #HORIZONS do
     horizons[i] = math.max(horizons[i - 1] + 1, round(HORIZONS[i] * share))
@@ -262,13 +291,9 @@ local function settle_models(settings)
   end
 end
 
----Training needs room for a window to close, and then for the models to be
----tried on rows that they have not seen.
 ---@param settings kbp.Settings
 local function settle_training(settings)
-  local rows, lag = settings.prices.values.rows, settings.lag
-  local longest = math.max(settings.window, options.SIGN.rows)
-  local least = 2 * (longest + settings.stride) + 3 * lag
+  local rows, least = settings.prices.values.rows, least_training(settings)
   local usual = round(TRAIN * math.min(1, rows / FULL_ROWS))
   settings.train = settings.train or math.max(least, usual)
   if settings.train < least then
@@ -276,7 +301,7 @@ local function settle_training(settings)
       .. "lag, got %d"
     check.fail(WHERE, template, least, settings.train)
   end
-  local test = lag + 3
+  local test = settings.lag + LEAST_TEST
   local needed = settings.warmup + settings.train + test
   if rows < needed then
     local template = "too few rows: %d are needed (%d to warm up, %d to train "
@@ -295,6 +320,8 @@ function options.settle(given)
   series.check_prices(WHERE, settings.prices)
   settings.periods = settings.periods or calendar.periods(settings.prices.dates)
   check_utility(settings.utility)
+  settings.label_cost = settings.label_cost
+    or options.label_cost(settings.periods)
   options.costs(settings, "label_cost")
   settle_windows(settings)
   settle_features(settings)
@@ -308,6 +335,14 @@ end
 ---@return kbp.Settings
 function options.copy(settings)
   return check.options(WHERE, settings, options.schema) --[[@as kbp.Settings]]
+end
+
+---The volatility target for one period, if there is one.
+---@param settings kbp.Settings
+---@return number?
+function options.risk(settings)
+  local annual = settings.volatility
+  return annual and annual / math.sqrt(settings.periods) or nil
 end
 
 ---A number for each asset, from one number, an array, or a table by name.

@@ -27,6 +27,10 @@ local LINEAR_WIDTH = 10
 -- larger than one of EXACT_ROWS, and then of this rank.
 local EXACT_ROWS, LARGE_RANK = 4000, 512
 
+-- The volatility target holds on average, and a position's risk is never more
+-- than this multiple of it.
+local RISK_CAP = 1.5
+
 -- Least squares with just enough ridge to survive inputs that repeat.
 local LEAST_SQUARES_LAMBDA = 1e-6
 
@@ -86,47 +90,43 @@ local function given_model(model)
   return { name = "model", centred = true, freedom = 0, make = make }
 end
 
----@param settings kbp.Settings
----@return number?
-local function leverage_cap(settings)
-  return settings.volatility and settings.max_leverage or nil
-end
+-- What a benchmark learns: positions from -1 to 1, without its holdings.
+local SIGNS =
+  { target = "position", holdings = false, max_position = 1, max_trade = 2 }
 
----A strategy that learns positions from -1 to 1, without its holdings.
 ---@param settings kbp.Settings
+---@param taught table how the labels read: the settings, or SIGNS
+---@param lessons kbp.Label[]
 ---@param learners kbp.Learner[]
 ---@return kbp.Recipe
-local function benchmark(settings, learners)
+local function recipe_of(settings, taught, lessons, learners)
   return {
-    labels = labels.signs(settings),
+    labels = lessons,
     learners = learners,
     structures = settings.structure,
     speed = settings.speed,
     trading = {
-      target = "position",
-      holdings = false,
-      max_position = 1,
-      max_trade = 2,
-      max_leverage = leverage_cap(settings),
+      target = taught.target,
+      holdings = taught.holdings,
+      max_position = taught.max_position,
+      max_trade = taught.max_trade,
+      max_leverage = settings.max_leverage,
+      max_risk = RISK_CAP * (options.risk(settings) or math.huge),
     },
   }
 end
 
+---@param settings kbp.Settings
+---@param learners kbp.Learner[]
+---@return kbp.Recipe
+local function benchmark(settings, learners)
+  return recipe_of(settings, SIGNS, labels.signs(settings), learners)
+end
+
 function strategies.kbp(settings, paths)
-  return {
-    labels = paths(),
-    learners = settings.model == "krr" and kernel_ridge(settings)
-      or { given_model(settings.model) },
-    structures = settings.structure,
-    speed = settings.speed,
-    trading = {
-      target = settings.target,
-      holdings = settings.holdings,
-      max_position = settings.max_position,
-      max_trade = settings.max_trade,
-      max_leverage = leverage_cap(settings),
-    },
-  }
+  local learners = settings.model == "krr" and kernel_ridge(settings)
+    or { given_model(settings.model) }
+  return recipe_of(settings, settings, paths(), learners)
 end
 
 function strategies.krr_sign(settings)

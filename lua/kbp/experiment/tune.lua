@@ -3,6 +3,7 @@
 local core = require "kbp.core"
 local kbp = require "kbp"
 local market = require "kbp.experiment.market"
+local options = require "kbp.experiment.options"
 
 local tune = {}
 
@@ -96,11 +97,11 @@ end
 ---@param replay kbp.Replay
 ---@param weights number[]
 ---@param speed number
----@return number?
+---@return number
 local function scale_of(replay, weights, speed)
   local settings = replay.settings
   if not settings.volatility then
-    return nil
+    return 1
   end
   local returns, squares = trade(replay, weights, speed), 0
   local from = #returns // 2 + 1
@@ -118,7 +119,7 @@ end
 local function utility_of(replay, tuning)
   local scaled = {}
   for m, weight in ipairs(tuning.weights) do
-    scaled[m] = weight * (tuning.scale or 1)
+    scaled[m] = weight * tuning.scale
   end
   local returns, positions = trade(replay, scaled, tuning.speed)
   return kbp.utility(replay.settings.utility):score(returns, positions)
@@ -129,7 +130,7 @@ end
 ---@param speed number|"auto"
 ---@return kbp.Tuning
 function tune.choose(replay, speed)
-  local speeds = speed == "auto" and SPEEDS or { speed }
+  local speeds = type(speed) == "number" and { speed } or SPEEDS
   local weights = blend(replay, speeds)
   local best, highest = nil, -math.huge
   for _, candidate in ipairs(speeds) do
@@ -156,10 +157,8 @@ function tune.initial(settings, members, speed)
   end
   return {
     weights = weights,
-    speed = speed == "auto" and 1 or speed,
-    scale = settings.volatility and settings.volatility / math.sqrt(
-      settings.periods
-    ) or nil,
+    speed = type(speed) == "number" and speed or 1,
+    scale = options.risk(settings) or 1,
   }
 end
 

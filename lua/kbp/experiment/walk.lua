@@ -28,13 +28,12 @@ local REHEARSALS = 9
 ---@field market kbp.Market
 ---@field features kbp.Features
 ---@field inputs number[][] by row, after the warm-up
----@field volatility number[] likewise
 
 ---A tuning as a result shows it.
 ---@class kbp.Choice
 ---@field date string from which it held
 ---@field speed number
----@field scale? number
+---@field scale number
 ---@field weights table<string, number> by the member's name
 
 ---@class kbp.Walk
@@ -95,7 +94,7 @@ local function new_controller(course, recipe)
   local dates = settings.prices.dates
   return controller.new {
     names = course.features.names,
-    history = math.max(settings.warmup, course.features.span) + 1,
+    history = math.max(settings.warmup, course.features.span or 0) + 1,
     frequency = calendar.frequency(dates),
     date = dates[#dates],
     lag = settings.lag,
@@ -173,10 +172,10 @@ end
 ---@return number[] position
 function Walk:decide(row, holdings)
   local course, deciding = self.course, self.controller
-  local inputs, volatility = course.inputs[row], course.volatility[row]
+  local recent = course.features:recent(WHERE, course.market.prices, row)
   local position, _, opinions =
-    deciding:step(WHERE, inputs, volatility, holdings)
-  local lot = deciding:lot(volatility, course.settings.volatility and 1)
+    deciding:step(WHERE, course.inputs[row], recent, holdings)
+  local lot = deciding:lot(recent, 1)
   for m, opinion in ipairs(opinions) do
     local aims = self.aims[m] or {}
     for _, lots in ipairs(opinion) do

@@ -10,11 +10,25 @@ local core = {}
 ---@param row integer
 ---@param assets integer
 ---@param horizons integer[]
----@param span integer
 ---@param where string starts a message about a bad price
 ---@return number[] returns the log return of each asset, horizon by horizon
----@return number volatility the root mean square of the last `span` returns
-function core.observe(prices, row, assets, horizons, span, where) end
+function core.trailing_returns(prices, row, assets, horizons, where) end
+
+---Likewise.
+---@param prices kbp.Matrix|number[][]
+---@param row integer
+---@param assets integer
+---@param span integer
+---@param where string
+---@return kbp.Matrix returns of the `span` periods that end at `row`
+---@return number volatility their root mean square
+function core.recent_returns(prices, row, assets, span, where) end
+
+---The root mean square of what a position would have earned in each row.
+---@param returns kbp.Matrix
+---@param position number[]
+---@return number
+function core.risk(returns, position) end
 
 ---@param x kbp.Matrix
 ---@param centred boolean whether the centre is the mean, or else zero
