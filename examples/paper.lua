@@ -3,7 +3,7 @@
 -- Usage: lua5.4 examples/paper.lua [FUTURES.csv [RATES_IN_PERCENT.csv]]
 -- Without a file it takes the example's exchange rates, and k = 1000.
 local kbp = require "kbp"
-local summary = require "kbp.experiment.summary"
+local summary = require "kbp.report.summary"
 
 local WARMUP, TRAIN = 378, 1008
 

@@ -48,4 +48,20 @@ function files.write(path, contents)
   return done, message
 end
 
+---Makes a folder and its parents, as far as they are missing.
+---@param folder string
+---@return true? done
+---@return string? message
+function files.make_folder(folder)
+  local lfs = require "lfs"
+  for stop in folder:gmatch "[^/]+()" do
+    local path = folder:sub(1, stop - 1)
+    local made, cause = lfs.mkdir(path)
+    if not made and lfs.attributes(path, "mode") ~= "directory" then
+      return nil, ("cannot make the folder %s: %s"):format(path, cause)
+    end
+  end
+  return true
+end
+
 return files

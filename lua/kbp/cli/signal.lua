@@ -8,7 +8,7 @@ local kbp = require "kbp"
 local options = require "kbp.experiment.options"
 local prices = require "kbp.cli.prices"
 local series = require "kbp.data.series"
-local summary = require "kbp.experiment.summary"
+local summary = require "kbp.report.summary"
 local text = require "kbp.text"
 
 local signal = { summary = "Print a saved controller's next position." }

@@ -6,7 +6,6 @@ local market = require "kbp.experiment.market"
 local options = require "kbp.experiment.options"
 local outcome = require "kbp.experiment.outcome"
 local strategies = require "kbp.experiment.strategies"
-local summary = require "kbp.experiment.summary"
 local walk = require "kbp.experiment.walk"
 
 local experiment = {}
@@ -24,7 +23,11 @@ local MAX_INPUTS = 4096
 ---@field controller? kbp.Controller the kbp strategy's, after the last row
 local Result = { __name = "kbp.result" }
 Result.__index = Result
-Result.__tostring = summary.of
+
+-- Reports are built on results, so they load only when a result asks for one.
+function Result:__tostring()
+  return require("kbp.report.summary").of(self)
+end
 
 ---Writes report.html and the CSV files.
 ---@param folder string

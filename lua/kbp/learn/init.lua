@@ -7,10 +7,10 @@ local tune = require "kbp.learn.tune"
 
 local learn = {}
 
----@alias kbp.Rows kbp.matrix|number[][]
+---@alias kbp.Rows kbp.Matrix|number[][]
 
 ---@class kbp.FitOptions
----@field weights? number[]|kbp.matrix one per row
+---@field weights? number[]|kbp.Matrix one per row
 
 ---@class kbp.Model
 ---@field kind "krr"|"linear"
@@ -87,7 +87,7 @@ end
 ---@param self kbp.Model
 ---@param X kbp.Rows
 ---@return table
----@return kbp.matrix
+---@return kbp.Matrix
 local function prepare(self, X)
   local inputs = core.matrix(X, "X")
   return settings.resolve(settings[self.kind](self.options), inputs.cols),
@@ -117,7 +117,7 @@ end
 ---@param Y kbp.Rows|number[]
 ---@param options? kbp.TuneOptions
 ---@return kbp.Model? self nil if every kernel matrix is singular
----@return kbp.Tuning|string tuning or the message
+---@return kbp.Validation|string tuning or the message
 function Model:tune(X, Y, options)
   check_self(self, "tune")
   local used, inputs = prepare(self, X)
@@ -152,15 +152,15 @@ end
 
 ---A row of outputs for each row of inputs.
 ---@param X kbp.Rows
----@return kbp.matrix
+---@return kbp.Matrix
 ---@overload fun(self: kbp.Model, x: number[]): number[]
 function Model:predict(X)
   return fitted_of(self, "predict"):predict(X)
 end
 
 ---@class kbp.ModelParameters
----@field coefficients kbp.matrix a row per output
----@field centers? kbp.matrix of kernel ridge: a row per coefficient
+---@field coefficients kbp.Matrix a row per output
+---@field centers? kbp.Matrix of kernel ridge: a row per coefficient
 ---@field sigma? number of kernel ridge
 ---@field intercept? number[] of least squares: one per output
 

@@ -11,7 +11,7 @@ local tune = {}
 ---@field folds? integer
 ---@field gap? integer the rows left out before each validation block
 
----@class kbp.Tuning
+---@class kbp.Validation
 ---@field sigma? number the best
 ---@field lambda number the best
 ---@field error number their mean squared error in validation
@@ -64,10 +64,10 @@ end
 
 ---The first of equal errors wins. `error` stays infinite if all are singular.
 ---@param model table settings
----@param X kbp.matrix
+---@param X kbp.Matrix
 ---@param Y any
 ---@param given? kbp.TuneOptions
----@return kbp.Tuning
+---@return kbp.Validation
 function tune.search(model, X, Y, given)
   local options = check.options("tune", given, OPTIONS)
   settings.check_width("tune", model.kernel, options)

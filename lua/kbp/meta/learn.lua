@@ -2,11 +2,11 @@
 -- The C side of models, behind kbp.Model.
 
 ---@class kbp.ModelParts
----@field centers kbp.matrix for least squares, the origin of the inputs
----@field coefficients kbp.matrix a row per output
----@field targets? kbp.matrix of an exact model
----@field weights? kbp.matrix of an exact model
----@field triangle? kbp.matrix of the others
+---@field centers kbp.Matrix for least squares, the origin of the inputs
+---@field coefficients kbp.Matrix a row per output
+---@field targets? kbp.Matrix of an exact model
+---@field weights? kbp.Matrix of an exact model
+---@field triangle? kbp.Matrix of the others
 
 ---The numbers of a fitted model.
 ---@class kbp.model
@@ -15,13 +15,13 @@ local model = {}
 ---Returns nothing if the kernel matrix is singular.
 ---@param X kbp.Rows|number[]
 ---@param Y kbp.Rows|number[]|number
----@param weights? number[]|kbp.matrix
+---@param weights? number[]|kbp.Matrix
 ---@return kbp.model? self
 ---@return integer rows those that had weight
 function model:append(X, Y, weights) end
 
 ---@param X kbp.Rows
----@return kbp.matrix
+---@return kbp.Matrix
 ---@overload fun(self: kbp.model, x: number[]): number[]
 function model:predict(X) end
 

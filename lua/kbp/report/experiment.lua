@@ -5,7 +5,7 @@ local format = require "kbp.report.format"
 local kbp = require "kbp"
 local page = require "kbp.report.page"
 local source = require "kbp.report.source"
-local summary = require "kbp.experiment.summary"
+local summary = require "kbp.report.summary"
 local tables = require "kbp.report.tables"
 
 local report = {}

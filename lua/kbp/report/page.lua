@@ -4,8 +4,6 @@ local files = require "kbp.files"
 local format = require "kbp.report.format"
 local html = require "kbp.report.html"
 local kbp = require "kbp"
-local lfs = require "lfs"
-local text = require "kbp.text"
 
 local page = {}
 
@@ -91,21 +89,6 @@ function page.render(contents)
     .. "\n"
 end
 
----Makes a folder and its parents, as far as they are missing.
----@param folder string
----@return true?
----@return string? message
-function page.make_folder(folder)
-  for stop in folder:gmatch "[^/]+()" do
-    local path = folder:sub(1, stop - 1)
-    local made, cause = lfs.mkdir(path)
-    if not made and lfs.attributes(path, "mode") ~= "directory" then
-      return nil, text.format("cannot make the folder %s: %s", path, cause)
-    end
-  end
-  return true
-end
-
 ---Writes the page, and any files that go beside it, into a folder.
 ---@param folder string made if need be
 ---@param name string such as "report.html"
@@ -116,7 +99,7 @@ end
 function page.write(folder, name, contents, beside)
   check.value("writing a report", "the folder", folder, files.path)
   local markup = page.render(contents)
-  local done, message = page.make_folder(folder)
+  local done, message = files.make_folder(folder)
   for _, file in ipairs(check.keys(beside or {})) do
     if done and beside then
       done, message = files.write(folder .. "/" .. file, beside[file])

@@ -5,7 +5,7 @@ local csv = require "kbp.report.csv"
 local format = require "kbp.report.format"
 local page = require "kbp.report.page"
 local source = require "kbp.report.source"
-local summary = require "kbp.experiment.summary"
+local summary = require "kbp.report.summary"
 local text = require "kbp.text"
 
 local report = {}

@@ -1,6 +1,6 @@
 -- The CSV files of an experiment's report.
 local csv = require "kbp.report.csv"
-local summary = require "kbp.experiment.summary"
+local summary = require "kbp.report.summary"
 
 local tables = {}
 

@@ -4,7 +4,6 @@ local files = require "kbp.files"
 local grid = require "kbp.sweep.grid"
 local kbp = require "kbp"
 local options = require "kbp.experiment.options"
-local page = require "kbp.report.page"
 local ranking = require "kbp.sweep.ranking"
 local source = require "kbp.report.source"
 local store = require "kbp.sweep.store"
@@ -116,7 +115,7 @@ function Sweep:run_shard(shard, shards, given)
     check.value(where, "shard", shard, check.integer { min = 1, max = shards })
   local progress = check.options(where, given, RUN).progress
   if self.folder then
-    local made, message = page.make_folder(self.folder)
+    local made, message = files.make_folder(self.folder)
     if not made then
       return nil, message
     end

@@ -3,7 +3,7 @@ local csv = require "kbp.report.csv"
 local deflate = require "kbp.sweep.deflate"
 local format = require "kbp.report.format"
 local metrics = require "kbp.measure.metrics"
-local summary = require "kbp.experiment.summary"
+local summary = require "kbp.report.summary"
 
 local ranking = {}
 
