@@ -38,15 +38,11 @@ end
 ---@return string?
 local function name_split(ratio)
   local size = math.max(ratio, 1 / ratio)
-  for _, old in ipairs { 1, 2 } do
-    local new = math.floor(size * old + 0.5)
-    local is_near = math.abs(size * old / new - 1) <= NEAR_SPLIT
-    if is_near and new <= (old == 1 and 1000 or 3) then
-      return ("%d-for-%d"):format(
-        ratio > 1 and new or old,
-        ratio > 1 and old or new
-      )
-    end
+  local shares = math.floor(size + 0.5)
+  if math.abs(ratio / 1.5 - 1) <= NEAR_SPLIT then
+    return "3-for-2"
+  elseif math.abs(size / shares - 1) <= NEAR_SPLIT and shares <= 1000 then
+    return (ratio > 1 and "%d-for-1" or "1-for-%d"):format(shares)
   end
 end
 

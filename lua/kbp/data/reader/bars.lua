@@ -10,6 +10,7 @@ bars.MOST_COLUMNS = 16
 local BOUNDED_SHARE = 0.9 -- real files have some rows that break the bounds
 local LEAST_SWING = 0.15
 local WIDEST_RANGE = 0.5 -- of the price
+local LEAST_VOLUMES, LEAST_VOLUME_JUMP = 16, 0.15
 
 ---The mean of term(i) over the pairs, leaving out NaN.
 ---@param column number[]
@@ -218,18 +219,23 @@ function bars.find(columns)
   }
 end
 
----Whether a column behaves as a volume does: whole numbers that jump about.
+---Whether a column behaves as a volume does: whole numbers that jump about, and
+---are hardly nearer to the last row's than to those of a distant row.
 ---@param column number[]
 ---@return boolean
 function bars.is_volume(column)
+  local function jump(distance)
+    return mean(column, function(before)
+      local a, b = column[before], column[(before + distance - 1) % #column + 1]
+      return math.abs(a - b) / math.max(math.abs(a), math.abs(b), 1)
+    end)
+  end
   local fraction = mean(column, function(before, after)
     return column[before] % 1 + column[after] % 1
   end)
-  local jump = mean(column, function(before, after)
-    local a, b = math.abs(column[before]), math.abs(column[after])
-    return math.abs(a - b) / math.max(a, b, 1)
-  end)
-  return fraction == 0 and jump > 0.15
+  return #column >= LEAST_VOLUMES
+    and fraction == 0
+    and jump(1) > math.max(LEAST_VOLUME_JUMP, jump(#column // 2) / 3)
 end
 
 ---Whether a column counts the rows.

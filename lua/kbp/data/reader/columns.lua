@@ -91,7 +91,7 @@ end
 local function pick_closes(closes)
   local picks = {}
   for i, column in ipairs(closes) do
-    local name = #closes > 1 and column.label or nil
+    local name = #closes > 1 and (column.label:match "%((.+)%)$" or column.label) or nil
     picks[i] = { column = column, name = name, is_required = true }
   end
   return picks

@@ -5,6 +5,7 @@ local core = require "kbp.core"
 local date_order = {}
 
 local DAY = calendar.DAY
+local YEAR = 360 * DAY -- at its shortest, between rows
 local FAR_SMALLER = 4
 local MONTHS = 12
 
@@ -78,10 +79,10 @@ end
 ---@param b kbp.Spacing
 ---@return boolean
 local function beats(a, b)
-  if b.is_regular or b.least < 360 * DAY and may_be_months(a) then
+  if b.is_regular or b.least < YEAR and may_be_months(a) then
     return false
   end
-  return a.is_regular and a.axis.rows > MONTHS
+  return a.is_regular and a.axis.rows > MONTHS and a.most < YEAR
     or a.most > 0 and FAR_SMALLER * a.most <= b.most
 end
 

@@ -49,6 +49,9 @@ local PAIRS = 100
 local function sample_pairs(seconds, rows)
   local count, sample = rows and #rows or seconds.rows, {}
   local taken = math.min(PAIRS, count - 1)
+  if taken == 0 then
+    return { rows and rows[1] or 1, rows and rows[1] or 1 }
+  end
   for i = 0, taken - 1 do
     local place = 1 + i * (count - 1) // taken
     local a, b =

@@ -73,7 +73,7 @@ function groups.explain_repeats(sheet, seconds, dates)
     if column.kind == "text" or is_id and column ~= sheet.date_column then
       local found = group_by(sheet, column)
       local own = core.distinct_dates { core.take(seconds, found.largest) }
-      local is_history = #found.largest >= math.min(dates, 2)
+      local is_history = #sheet.grid >= math.min(dates, 2) * #found.names
       if
         is_history
         and #found.largest <= REPEATED * own.rows

@@ -71,15 +71,9 @@ end
 
 ---@param sheet kbp.Sheet
 local function refuse_as_no_table(sheet)
-  local grid, last = sheet.grid, sheet.grid:width(1)
+  local grid = sheet.grid
   if #grid == 0 then
     sheet:refuse(nil, "the file is empty")
-  elseif
-    last > 2
-    and sheet:kind(1, last) == "date"
-    and sheet:kind(1, last - 1) == "date"
-  then
-    sheet:refuse(1, "the dates run along a row, and must run down a column")
   end
   local row = math.min(2, #grid)
   local cells = {}
@@ -90,6 +84,16 @@ local function refuse_as_no_table(sheet)
   local shown = check.show(table.concat(cells, sheet.delimiter))
   local template = "no rows of a date and prices were found; this line is %s"
   sheet:refuse(row, template, shown)
+end
+
+---@param sheet kbp.Sheet
+---@param row integer the first with a date
+local function check_upright(sheet, row)
+  local last = sheet.grid:width(row)
+  local has_dates = sheet:kind(row, last) == "date" and sheet:kind(row, last - 1) == "date"
+  if has_dates and sheet:kind(row + 1, last) == "number" then
+    sheet:refuse(row, "the dates run along a row, and must run down a column")
+  end
 end
 
 ---Splits the file by the delimiter that gives most rows of data.
@@ -105,6 +109,7 @@ local function split(sheet)
     end
   end
   sheet:check_outcome(sheet.grid:split(sheet.delimiter))
+  check_upright(sheet, best[1] or 1)
   if #best == 0 then
     refuse_as_no_table(sheet)
   end
@@ -217,7 +222,7 @@ local function rank_as_dates(sheet, column, rows)
   local digits =
     date_forms.count_digits(sheet.grid:shape(inside, column.number))
   if
-    (not role or role == "index") and dates.are_likely(sheet, column, rows)
+    (not role or role == "index" or role == "other") and dates.are_likely(sheet, column, rows)
   then
     return digits > 5 and 5 or 6
   end
