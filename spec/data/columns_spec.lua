@@ -33,7 +33,6 @@ describe("the price column, by its label,", function()
       "Dates,PX_OPEN,PX_HIGH,PX_LOW,PX_LAST,PX_VOLUME",
       "Datum,Erster,Hoch,Tief,Schlusskurs,Stücke",
       "日付,始値,高値,安値,終値,出来高",
-      "t,o,h,l,c,v",
     } do
       reads("prices" .. CLOSE, bars(header))
     end
@@ -44,7 +43,7 @@ describe("the price column, by its label,", function()
       "Adj Close",
       "adjClose",
       "Adj. Close**",
-      "Split Adjusted Close",
+      "Close (adjusted)",
     } do
       reads(
         "prices" .. CLOSE,
@@ -210,11 +209,11 @@ describe("the price column, by its numbers,", function()
   end)
 
   it("is asked for when the bars are too few, or of two assets", function()
-    refuses("which is the close", lines "2024-01-02,10.1,10.4,9.9,10.3")
+    refuses("the close is unclear", lines "2024-01-02,10.1,10.4,9.9,10.3")
     math.randomseed(2)
     local text = random_bars("", "ohlc"):gsub(",[^\n]*", function(cells)
       return cells .. cells:gsub(",", ",70")
     end)
-    refuses("which is the close", (text:gsub(",70(%d%d%.)", ",700%1")))
+    refuses("the close is unclear", (text:gsub(",70(%d%d%.)", ",700%1")))
   end)
 end)

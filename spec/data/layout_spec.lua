@@ -142,7 +142,7 @@ describe("a file that holds no prices", function()
     ["JSON"] = '{\n    "Note": "Too many requests"\n}',
     ['this line is "Date,Close"'] = "Date,Close\n",
     ['this line is "Exceeded the daily limit"'] = "Exceeded the daily limit",
-    ['this line is "41150,20"'] = lines(
+    ['this line is "40900,21"'] = lines(
       "A,B",
       "41150,20",
       "40900,21",

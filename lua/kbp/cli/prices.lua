@@ -142,6 +142,11 @@ function prices.summary(series)
   if dropped > 0 then
     parts[#parts + 1] = prices.counted(dropped, "date") .. " dropped"
   end
+  for _, file in ipairs(series.reading and series.reading.files or {}) do
+    parts[#parts + 1] = not file.is_sorted
+        and file.path .. " is out of order, and was sorted"
+      or nil
+  end
   local jumps = #survey.jumps(series)
   if jumps > 0 then
     parts[#parts + 1] = prices.counted(jumps, "jump") .. " (see kbp inspect)"

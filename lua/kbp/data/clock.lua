@@ -12,6 +12,7 @@ local DAY, HOUR = calendar.DAY, 3600
 ---@field axis kbp.Matrix the distinct ones, ascending
 ---@field step integer the usual seconds from one to the next
 ---@field is_utc? boolean
+---@field zone_names? table<string, true> such as "EST", as the rows give them
 ---@field path string where the rows came from
 ---@field lines? kbp.Matrix theirs in that file
 ---@field hint? string ends the message about a repeated date
@@ -57,15 +58,21 @@ local function has_times(self)
 end
 
 local LATE = 13 * HOUR -- midnight in Auckland and Sydney, in UTC
+local EVENING = 17 * HOUR -- when currencies and futures open in America
 
----Whether rows are stamped in UTC on the eve of their trading day, as a bar
----that opens at midnight in Tokyo is: Sundays are there, and Fridays are not.
+---Whether rows are stamped on the eve of their trading day, as a bar that opens
+---at midnight in Tokyo is in UTC: Sundays are there, and Fridays are not. The
+---close of a market that trades on Sundays is earlier, or is not on the hour.
 ---@param seconds number[]
+---@param is_utc? boolean
 ---@return boolean
-local function is_stamped_on_eve(seconds)
-  local late = {}
+local function is_stamped_on_eve(seconds, is_utc)
+  local from, round, late = EVENING, HOUR, {}
+  if is_utc then
+    from, round = LATE, HOUR // 2
+  end
   for _, stamp in ipairs(seconds) do
-    if stamp % DAY >= LATE and stamp % (HOUR // 2) == 0 then
+    if stamp % DAY >= from and stamp % round == 0 then
       late[calendar.weekday(stamp)] = true
     end
   end
@@ -79,7 +86,7 @@ local function by_calendar_day(self)
     return self
   end
   local seconds = self.seconds:column(1)
-  local shift = self.is_utc and is_stamped_on_eve(seconds) and DAY - LATE or 0
+  local shift = is_stamped_on_eve(seconds, self.is_utc) and DAY - LATE or 0
   for row, stamp in ipairs(seconds) do
     seconds[row] = (stamp + shift) // DAY * DAY
   end
@@ -110,19 +117,39 @@ local function check_frequencies(fast, slow)
   end
 end
 
+---Whether the times of both are in UTC, or else may be by one local clock.
+---@param a kbp.Clock
+---@param b kbp.Clock
+---@return boolean
+local function share_zone(a, b)
+  if a.is_utc or b.is_utc then
+    return a.is_utc == b.is_utc
+  end
+  local ours, theirs = a.zone_names or {}, b.zone_names or {}
+  for name in pairs(ours) do
+    if theirs[name] then
+      return true
+    end
+  end
+  return not (next(ours) and next(theirs))
+end
+
 ---@param clocks kbp.Clock[]
 local function check_zones(clocks)
-  local by_zone = {}
   for _, one in ipairs(clocks) do
-    by_zone[one.is_utc and "known" or "unknown"] = one
-  end
-  if by_zone.known and by_zone.unknown then
-    refusal.raise(
-      "the times in %s have a zone and those in %s have none; give it with %s",
-      by_zone.known.path,
-      by_zone.unknown.path,
-      refusal.option "utc_offset"
-    )
+    if not share_zone(clocks[1], one) then
+      local bare, other = one, clocks[1]
+      if one.is_utc then
+        bare, other = other, bare
+      end
+      refusal.raise(
+        "the times in %s need an offset from UTC to be joined to those in %s; "
+          .. "give it with %s",
+        bare.path,
+        other.path,
+        refusal.option "utc_offset"
+      )
+    end
   end
 end
 

@@ -64,7 +64,7 @@ end
 ---@param found kbp.Table
 ---@return kbp.Delivery[] by row
 local function read_contracts(found)
-  local sheet, groups = found.sheet, found.contracts --[[@as kbp.Groups]]
+  local sheet, groups = found.sheet, found.sheet.contracts --[[@as kbp.Groups]]
   local find, contracts =
     contract_finder(), core.date_texts(found.clock.seconds)
   for _, name in ipairs(groups.names) do
@@ -81,14 +81,15 @@ end
 ---@param contracts kbp.Delivery[]
 ---@return { name: string, rows: integer[], contracts: kbp.Delivery[] }[]
 local function split_by_asset(found, contracts)
-  local assets, by_key, grid = {}, {}, found.sheet.grid
+  local sheet, assets, by_key = found.sheet, {}, {}
   for row, contract in ipairs(contracts) do
-    local key = found.symbols and grid:cell(row, found.symbols.column.number)
+    local key = sheet.symbols
+        and sheet.grid:cell(row, sheet.symbols.column.number)
       or contract.root
       or ""
     local asset = by_key[key]
     if not asset then
-      local name = found.symbols and file.symbol(found, row)
+      local name = sheet.symbols and file.symbol(sheet, row)
         or contract.root
         or file.only_name(found)
       asset = { name = name, rows = {}, contracts = {} }

@@ -1,18 +1,19 @@
 -- Tells from the numbers alone which columns are one asset's bars.
 --
--- Every function here takes columns as arrays over a sample of rows in pairs:
--- each odd item is from the row just before that of the next item.
+-- Every function here takes columns as arrays over a sample of rows in pairs,
+-- in order of time: each odd item is from the row just before the next item's.
 local bars = {}
 
 ---More columns than this are not searched.
 bars.MOST_COLUMNS = 16
 
-local BOUNDED_SHARE = 0.9 -- real files have some rows that break the bounds
-local LEAST_SWING = 0.15
+local LEAST_SWING = 0.22 -- a close that fell anywhere in its range gives 1/3
 local WIDEST_RANGE = 0.5 -- of the price
+local ENOUGH_PAIRS = 20 -- for a column not to swing so by chance
+local ROUNDING = 0.001 -- of a ratio of prices
 local LEAST_VOLUMES, LEAST_VOLUME_JUMP = 16, 0.15
 
----The mean of term(i) over the pairs, leaving out NaN.
+---The mean of a term over the pairs, leaving out NaN.
 ---@param column number[]
 ---@param term fun(before: integer, after: integer): number
 ---@return number
@@ -27,12 +28,13 @@ local function mean(column, term)
   return sum / count
 end
 
+---Long histories have some rows that break the bounds.
 ---@param inner number[]
 ---@param high number[]
 ---@param low number[]
 ---@return boolean
 local function is_bounded(inner, high, low)
-  local allowed, counted = (1 - BOUNDED_SHARE) * #inner, 0
+  local allowed, counted = math.max(0, #inner - 2 * ENOUGH_PAIRS) // 10, 0
   for i, value in ipairs(inner) do
     if value > high[i] or value < low[i] then
       allowed = allowed - 1
@@ -62,12 +64,37 @@ local function swing(inner, high, low)
   end)
 end
 
+---The close is the column that the next open is nearest to: by far, if there
+---are few rows.
+---@param columns number[][]
+---@param inner integer[]
+---@return integer? close nil if the open cannot be told from it
+---@return boolean has_open
+local function find_close(columns, inner)
+  local function gap(open, close)
+    return mean(columns[open], function(before, after)
+      return math.abs(columns[open][after] - columns[close][before])
+    end)
+  end
+  local margin = math.min(0.8, 0.25 + #columns[1] / (3 * ENOUGH_PAIRS))
+  local close, least, are_equal = nil, math.huge, true
+  for _, a in ipairs(inner) do
+    for _, b in ipairs(inner) do
+      local forward = gap(a, b)
+      are_equal = are_equal and forward == gap(a, a)
+      if forward < margin * gap(b, a) and forward < least then
+        close, least = b, forward
+      end
+    end
+  end
+  return are_equal and inner[1] or close, close ~= nil
+end
+
 ---@class kbp.Bars
----@field high integer
----@field low integer
----@field inner integer[] the columns between them
+---@field members table<integer, true> the high, the low and those between
 ---@field width number the range, over the price
----@field swing number the most of an inner column
+---@field close? integer nil if it is unclear
+---@field has_open boolean whether a column follows the last close
 
 ---@param columns number[][]
 ---@param high integer
@@ -75,148 +102,97 @@ end
 ---@return kbp.Bars?
 local function between(columns, high, low)
   local top, bottom = columns[high], columns[low]
-  local found = { high = high, low = low, inner = {}, swing = 0 }
+  local members, inner, swings = { [high] = true, [low] = true }, {}, false
   for index, column in ipairs(columns) do
-    if index ~= high and index ~= low and is_bounded(column, top, bottom) then
-      found.inner[#found.inner + 1] = index
+    if not members[index] and is_bounded(column, top, bottom) then
+      members[index], inner[#inner + 1] = true, index
+      swings = swings or swing(column, top, bottom) >= LEAST_SWING
     end
   end
-  if #found.inner == 0 then
+  if #inner == 0 then
     return nil
   end
-  found.width = mean(top, function(i)
+  local width = mean(top, function(i)
     return top[i] - bottom[i]
   end) / mean(top, function(i)
     return math.abs(top[i])
   end)
-  for _, index in ipairs(found.inner) do
-    local moves = swing(columns[index], top, bottom)
-    found.swing = moves > found.swing and moves or found.swing
+  local is_few = #top < ENOUGH_PAIRS / 2 and width < WIDEST_RANGE / 10
+  if
+    swings and width <= WIDEST_RANGE or #inner > 1 and (width == 0 or is_few)
+  then
+    local close, has_open = find_close(columns, inner)
+    local is_clear = has_open and swings
+      or width == 0
+      or #top > 2 * ENOUGH_PAIRS
+    close = is_clear and close or nil
+    return {
+      members = members,
+      width = width,
+      close = close,
+      has_open = has_open,
+    }
   end
-  return found.width <= WIDEST_RANGE and found or nil
 end
 
----Those with an open and a close are better, and then the narrowest.
----@param a kbp.Bars
----@param b? kbp.Bars
----@return boolean
-local function is_better(a, b)
-  if b and (#a.inner > 1) ~= (#b.inner > 1) then
-    return #a.inner > 1
-  end
-  return not b or a.width < b.width
-end
-
----Every high and low that closely bound other columns.
+---The likeliest bars among the columns: those with an open, and then the
+---narrowest. With the bars of two assets, the close is unclear.
 ---@param columns number[][]
----@return kbp.Bars[]
-local function find_bounds(columns)
-  local all = {}
+---@return kbp.Bars?
+function bars.find(columns)
+  local all, best = {}, nil
   for high = 1, #columns do
     for low = 1, #columns do
       all[#all + 1] = high ~= low and between(columns, high, low) or nil
     end
   end
-  return all
-end
-
----The close is the column that the next open is nearest to.
----@param columns number[][]
----@param inner integer[]
----@return integer? close nil if the open cannot be told from it
-local function find_close(columns, inner)
-  local function gap(open, close)
-    return mean(columns[open], function(before, after)
-      return math.abs(columns[open][after] - columns[close][before])
-    end)
-  end
-  local close, least, is_flat = nil, math.huge, true
-  for _, a in ipairs(inner) do
-    for _, b in ipairs(inner) do
-      local forward, backward = gap(a, b), gap(b, a)
-      is_flat = is_flat and forward == gap(a, a)
-      if forward < 0.9 * backward and forward < least then
-        close, least = b, forward
-      end
-    end
-  end
-  return is_flat and inner[1] or close
-end
-
----Whether a column is the close scaled down by a factor that seldom changes.
----@param column number[]
----@param close number[]
----@return boolean
-local function is_adjusted(column, close)
-  local lower = mean(close, function(i)
-    return column[i] / close[i]
-  end)
-  local alike = mean(close, function(before, after)
-    local move = close[after] / close[before]
-    local apart = math.abs(column[after] / column[before] - move)
-    return move ~= move and move or apart <= math.abs(move - 1) / 10 and 1 or 0
-  end)
-  return lower > 0 and lower < 1 and alike >= 0.7
-end
-
----@param columns number[][]
----@param found kbp.Bars
----@return integer?
-local function find_price(columns, found)
-  local close = find_close(columns, found.inner)
-  for index, column in ipairs(close and columns or {}) do
-    local is_bound = index == found.high or index == found.low
-    if not is_bound and is_adjusted(column, columns[close]) then
-      return index
-    end
-  end
-  return close
-end
-
----@param a kbp.Bars
----@param b kbp.Bars
----@return boolean
-local function are_apart(a, b)
-  local used = { [a.high] = true, [a.low] = true }
-  for _, index in ipairs(a.inner) do
-    used[index] = true
-  end
-  return not (used[b.high] or used[b.low] or used[b.inner[1]])
-end
-
----@class kbp.BarsVerdict
----@field price? integer the adjusted close, else the close; nil if unclear
----@field is_sure boolean false if the columns only lie within each other
----@field is_flat? boolean whether open, high, low and close are all equal
-
----Looks for bars among the columns.
----@param columns number[][]
----@return kbp.BarsVerdict?
-function bars.find(columns)
-  local all, best, loose = find_bounds(columns), nil, nil
   for _, found in ipairs(all) do
-    if found.swing >= LEAST_SWING or found.width == 0 and #found.inner > 1 then
-      best = is_better(found, best) and found or best
+    if not best or found.has_open and not best.has_open then
+      best = found
+    elseif found.has_open == best.has_open and found.width < best.width then
+      best = found
     end
-    loose = loose or #found.inner > 1 and found.width < 0.1 and found or nil
-  end
-  if not best then
-    return loose and { is_sure = false }
   end
   for _, found in ipairs(all) do
     if
-      #found.inner > 1
-      and found.swing >= LEAST_SWING
-      and are_apart(best, found)
+      found.has_open
+      and not (found.members[best.close] or best.members[found.close])
     then
-      return { is_sure = true }
+      best.close = nil
     end
   end
-  return {
-    price = find_price(columns, best),
-    is_sure = true,
-    is_flat = best.width == 0,
-  }
+  return best
+end
+
+---Whether a column is the close times a factor that seldom changes.
+---@param column number[]
+---@param close number[]
+---@return boolean
+function bars.moves_with(column, close)
+  return mean(close, function(before, after)
+    local move = close[after] / close[before]
+    local apart = math.abs(column[after] / column[before] - move)
+    return move ~= move and move or apart <= math.abs(move - 1) / 5 and 1 or 0
+  end) >= 0.7
+end
+
+---How a column that is adjusted for dividends stands to its close: below it, by
+---a factor that only rises.
+---@param column number[]
+---@param close number[]
+---@return boolean is_below
+---@return boolean rises
+function bars.discount(column, close)
+  local first, top, fall = nil, 0, 0
+  for i, value in ipairs(column) do
+    local factor = value / close[i]
+    if factor > 0 then
+      first, top = first or factor, math.max(top, factor)
+      fall = math.max(fall, top - factor)
+    end
+  end
+  local is_below = first ~= nil and first < 1 - ROUNDING and top < 1 + ROUNDING
+  return is_below, is_below and top - first > 4 * fall
 end
 
 ---Whether a column behaves as a volume does: whole numbers that jump about, and

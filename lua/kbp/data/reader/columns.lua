@@ -1,6 +1,5 @@
 -- Chooses the columns that hold the prices to use.
 local bars = require "kbp.data.reader.bars"
-local layout = require "kbp.data.reader.layout"
 local numbers = require "kbp.data.reader.numbers"
 local refusal = require "kbp.data.refusal"
 local title = require("kbp.data.reader.sheet").title
@@ -15,6 +14,13 @@ local RANK = words.RANK
 ---@field name? string nil if the header names no asset
 ---@field is_required? boolean whether it is an error that it holds no number
 
+---The columns that could hold a price, and a sample of their numbers.
+---@class kbp.Candidates
+---@field [integer] kbp.Column
+---@field sheet kbp.Sheet
+---@field numeric kbp.Column[] none if there are too many to be one asset's
+---@field values number[][] of those, as bars.lua takes them
+
 ---@generic T
 ---@param items T[]
 ---@param test fun(item: T): any
@@ -27,16 +33,21 @@ local function filter(items, test)
   return kept
 end
 
----@param sheet kbp.Sheet
+---@param candidates kbp.Candidates
 ---@param cause string
----@param candidates kbp.Column[]
-local function ask_for_column(sheet, cause, candidates)
+local function ask_for_column(candidates, cause)
   local titles = {}
   for i, column in ipairs(candidates) do
     titles[i] = title(column)
   end
   local option, list = refusal.option "column", refusal.list(titles)
-  sheet:refuse(nil, "%s; choose with %s among %s", cause, option, list)
+  candidates.sheet:refuse(
+    nil,
+    "%s; choose with %s among %s",
+    cause,
+    option,
+    list
+  )
 end
 
 ---@param column kbp.Column
@@ -52,7 +63,7 @@ local function pick_given(sheet)
   local given, picks = sheet.options.column, {}
   local wanted = type(given) == "table" and given or { given }
   for _, item in ipairs(wanted) do
-    for _, column in ipairs(layout.find_columns(sheet, item)) do
+    for _, column in ipairs(sheet:find_columns(item)) do
       local is_field = RANK[column.role] or column.role == "bar"
       local name = own_name(column)
       if #wanted == 1 and is_field and not words.is_ticker(column.label) then
@@ -86,41 +97,69 @@ local function best_closes(group)
   end)
 end
 
----@param closes kbp.Column[]
+---@param column kbp.Column
+---@return boolean
+local function is_plain(column)
+  return column.role ~= nil and not column.asset
+end
+
+---The close, or the column that its numbers show to be the adjusted close. It
+---takes more to overrule a label than to fill in for one.
+---@param candidates kbp.Candidates
+---@param close kbp.Column
 ---@return kbp.Pick[]
-local function pick_closes(closes)
+local function pick_adjusted(candidates, close)
+  local values = {}
+  for i, column in ipairs(candidates.numeric) do
+    values[column] = candidates.values[i]
+  end
+  local may_yield = values[close] and close.role ~= "adjusted"
+  for _, column in ipairs(may_yield and candidates.numeric or {}) do
+    local is_field = is_plain(column) or column.role == "bar"
+    if not is_field and bars.moves_with(values[column], values[close]) then
+      local is_below, rises = bars.discount(values[column], values[close])
+      if
+        column.role == "adjusted"
+        or rises
+        or is_below and not is_plain(close)
+      then
+        return { { column = column, is_required = true } }
+      end
+    end
+  end
+  return { { column = close, is_required = true } }
+end
+
+---The close of one asset, by its label. Words such as "Last", "Low" and "Value"
+---are also names of assets, so they count only among their kind.
+---@param candidates kbp.Candidates
+---@return kbp.Pick[]?
+local function pick_plain_close(candidates)
+  local plain = filter(candidates, is_plain)
+  local has_bars = #filter(plain, function(column)
+    return column.role == "bar"
+  end) >= math.max(2, #candidates / 8)
+  local closes = best_closes(plain)
+  if not closes[1] and has_bars then
+    closes = best_closes(candidates) -- such as "Close adjusted for splits"
+  end
+  local is_sure = closes[1] and words.IS_SURE[closes[1].role]
+  local is_one_asset = has_bars or candidates.sheet.symbols
+  if not (is_sure or is_one_asset or 2 * #plain > #candidates) then
+    return nil
+  elseif #closes <= 1 then
+    return closes[1] and pick_adjusted(candidates, closes[1])
+  end
   local picks = {}
   for i, column in ipairs(closes) do
-    local name = #closes > 1 and (column.label:match "%((.+)%)$" or column.label) or nil
+    local name = column.label:match "%((.+)%)$" or column.label
     picks[i] = { column = column, name = name, is_required = true }
   end
   return picks
 end
 
----The close of a file of one asset's bars. Words such as "Last", "Low" and
----"Value" are also names of assets, so they count only among their kind.
----@param candidates kbp.Column[]
----@return kbp.Pick[]?
-local function pick_plain_close(candidates)
-  local plain = filter(candidates, function(column)
-    return column.role and not column.asset
-  end)
-  local has_bars = #filter(plain, function(column)
-    return column.role == "bar"
-  end) >= math.max(2, #candidates / 8)
-  local closes = best_closes(plain)
-  local is_sure = closes[1] and RANK[closes[1].role] <= words.SURE
-  if is_sure or has_bars then
-    local described = best_closes(candidates) -- such as "Split Adjusted Close"
-    closes = #described == 1 and described or closes
-  elseif 2 * #plain <= #candidates then
-    return nil
-  end
-  return closes[1] and pick_closes(closes)
-end
-
 ---The close of each asset, where the header names both.
----@param candidates kbp.Column[]
+---@param candidates kbp.Candidates
 ---@return kbp.Pick[]?
 local function pick_asset_closes(candidates)
   local assets, groups, picks, has_bars = {}, {}, {}, false
@@ -141,106 +180,69 @@ local function pick_asset_closes(candidates)
   return (has_bars or #picks == #candidates) and picks or nil
 end
 
----The close of bars that are labelled o, h, l and c.
----@param candidates kbp.Column[]
----@return kbp.Pick[]?
-local function pick_initial(candidates)
-  local by_key = {}
-  for _, column in ipairs(#candidates <= 10 and candidates or {}) do
-    by_key[words.key(column.label)] = column
-  end
-  return by_key.o
-    and by_key.h
-    and by_key.l
-    and by_key.c
-    and pick_closes { by_key.c }
-end
-
-local FEW_ROWS = 20 -- too few for the numbers to overrule a row of tickers
-
----@class kbp.Evidence
----@field columns kbp.Column[] those with numbers
----@field values number[][] theirs, on rows in pairs
----@field are_tickers boolean whether the labels look like names of assets
----@field is_short boolean
-
----@param sheet kbp.Sheet
----@param candidates kbp.Column[]
----@param rows integer[]
----@return kbp.Evidence
-local function gather(sheet, candidates, rows)
-  local evidence = { values = {}, are_tickers = true }
-  evidence.is_short = #rows < 2 * FEW_ROWS
-  evidence.columns = filter(candidates, function(column)
-    return column.kind == "number"
-  end)
-  for i, column in
-    ipairs(#evidence.columns <= bars.MOST_COLUMNS and evidence.columns or {})
-  do
-    evidence.values[i] = numbers.glance(sheet, column, rows)
-  end
-  for _, column in ipairs(evidence.columns) do
-    evidence.are_tickers = evidence.are_tickers
-      and words.is_ticker(column.label)
-  end
-  return evidence
-end
-
----The close of bars under labels that are not known, or under none.
----@param sheet kbp.Sheet
----@param evidence kbp.Evidence
----@return kbp.Pick[]?
-local function pick_by_numbers(sheet, evidence)
-  local verdict = bars.find(evidence.values)
-  if not verdict or not (verdict.is_sure or evidence.is_short) then
-    return nil
-  elseif evidence.are_tickers and (evidence.is_short or verdict.is_flat) then
-    return nil
-  elseif not verdict.price then
-    local cause =
-      "the columns look like bars, but which is the close is unclear"
-    ask_for_column(sheet, cause, evidence.columns)
-  end
-  return pick_closes { evidence.columns[verdict.price] }
-end
-
 ---Every column as an asset of its own, but for volumes and the like.
----@param sheet kbp.Sheet
----@param candidates kbp.Column[]
----@param evidence kbp.Evidence
+---@param candidates kbp.Candidates
 ---@return kbp.Pick[]
-local function pick_all(sheet, candidates, evidence)
-  local is_volume, picks, fields = {}, {}, 0
-  for i, values in ipairs(evidence.are_tickers and {} or evidence.values) do
-    is_volume[evidence.columns[i]] = #evidence.values > 1
-      and bars.is_volume(values)
+local function pick_all(candidates)
+  local is_volume, has_prices, picks, fields = {}, false, {}, 0
+  for i, column in ipairs(candidates.numeric) do
+    is_volume[column] = bars.is_volume(candidates.values[i])
+    has_prices = has_prices or not is_volume[column]
   end
   for _, column in ipairs(candidates) do
-    local is_field = column.role == "bar" or column.role == "other"
-    if is_field and not column.asset then
+    local is_field = has_prices and is_volume[column]
+    if
+      is_plain(column) and (column.role == "bar" or column.role == "other")
+    then
       fields = fields + 1
       is_field = not words.is_ticker(column.label)
-        or words.key(column.label):find "^vol"
-    else
-      is_field = is_volume[column]
+        or words.key(column.label):find "^vol" ~= nil
     end
     if not is_field then
       picks[#picks + 1] = { column = column, name = own_name(column) }
     end
   end
   if #picks == 0 or fields > 1 and fields == #candidates then
-    ask_for_column(sheet, "no column is a closing price", candidates)
+    ask_for_column(candidates, "no column is a closing price")
   elseif
     #picks == 1
+    and is_plain(picks[1].column)
     and RANK[picks[1].column.role]
-    and not picks[1].column.asset
   then
     picks[1].name = nil
   end
   return picks
 end
 
-local NO_PRICES = { date = true, time = true, symbol = true, contract = true }
+---The close, if what look like several assets are the bars of one. Only bars
+---with an open overrule a row of tickers.
+---@param candidates kbp.Candidates
+---@param picks kbp.Pick[]
+---@return kbp.Pick[]?
+local function pick_by_numbers(candidates, picks)
+  local found = bars.find(candidates.values)
+  local is_picked, shared, are_tickers = {}, 0, true
+  for _, pick in ipairs(picks) do
+    is_picked[pick.column] = true
+  end
+  for index in pairs(found and found.members or {}) do
+    local column = candidates.numeric[index]
+    shared = shared + (is_picked[column] and 1 or 0)
+    are_tickers = are_tickers
+      and column.role ~= "bar"
+      and words.is_ticker(column.label)
+  end
+  if not found or shared < 2 then
+    return nil
+  elseif are_tickers and not (found.has_open and found.close) then
+    return nil
+  elseif not found.close then
+    local cause =
+      "the columns may be one asset's bars, but the close is unclear"
+    ask_for_column(candidates, cause)
+  end
+  return pick_adjusted(candidates, candidates.numeric[found.close])
+end
 
 ---Whether a column numbers the rows.
 ---@param sheet kbp.Sheet
@@ -258,64 +260,90 @@ local function is_index(sheet, column, rows)
     end
   end
   local first = tonumber(sheet.grid:cell(1, column.number)) or math.huge
-  local counts = bars.is_counter(numbers.glance(sheet, column, rows))
   return column.role == "index"
     or column.label == "" and is_before
-    or counts and first <= 1
+    or first <= 1 and bars.is_counter(numbers.glance(sheet, column, rows))
 end
 
----The columns that could hold a price.
+local KEYS = { date = true, time = true, symbol = true, contract = true }
+
+---Whether a column says which row is which. A ticker such as "DATA" does not.
 ---@param sheet kbp.Sheet
----@param keys table<kbp.Column, true> those that hold symbols or contracts
+---@param column kbp.Column
+---@return boolean
+local function is_key(sheet, column)
+  local is_decimal = sheet.grid:shape(1, column.number):find "^0?0?0?0?[.,]"
+  return sheet.uses[column] ~= nil
+    or KEYS[column.role] and not column.asset and not is_decimal
+end
+
+---@param sheet kbp.Sheet
 ---@param rows integer[]
 ---@return kbp.Column[]
-local function find_candidates(sheet, keys, rows)
+local function find_usable(sheet, rows)
   local usable = filter(sheet.columns, function(column)
-    local is_taken = column == sheet.date_column or column == sheet.time_column
-    return not (
-        is_taken
-        or keys[column]
-        or NO_PRICES[column.role]
-          and not column.asset
-          and not (column.kind == "number" and sheet.grid
-            :shape(1, column.number)
-            :find "^0?0?0?0?[.,]")
-      ) and not is_index(sheet, column, rows)
+    return not (is_key(sheet, column) or is_index(sheet, column, rows))
   end)
   local function is_labelled(column)
     return column.label ~= "" or not sheet.has_header
   end
-  local function is_numeric(column)
-    local is_sure = not column.asset and rank(column) <= words.SURE
-    return column.kind == "number" or column.kind == "missing" or is_sure
-  end
   for _, test in ipairs {
     function(column)
-      return is_numeric(column) and is_labelled(column)
+      local is_close = is_plain(column) and rank(column) <= RANK.close
+      local is_numeric = column.kind == "number" or column.kind == "missing"
+      return (is_numeric or is_close) and is_labelled(column)
     end,
     function(column)
       return column.kind == "number" or column.kind == "ratio"
     end,
     is_labelled,
   } do
-    local candidates = filter(usable, test)
-    for _, column in ipairs(candidates) do
+    local passed = filter(usable, test)
+    for _, column in ipairs(passed) do
       if column.kind ~= "missing" then
-        return candidates
+        return passed
       end
     end
   end
-  sheet:refuse(nil, "no column holds prices")
-  return {}
+  return sheet:refuse(nil, "no column holds prices")
 end
+
+---@param sheet kbp.Sheet
+---@param rows integer[]
+---@return kbp.Pick[]
+local function pick_unaided(sheet, rows)
+  local candidates = find_usable(sheet, rows) --[[@as kbp.Candidates]]
+  local numeric = filter(candidates, function(column)
+    return column.kind == "number"
+  end)
+  candidates.sheet, candidates.values = sheet, {}
+  candidates.numeric = #numeric <= bars.MOST_COLUMNS and numeric or {}
+  for i, column in ipairs(candidates.numeric) do
+    candidates.values[i] = numbers.glance(sheet, column, rows)
+  end
+  local picks = pick_plain_close(candidates)
+  if not picks then
+    picks = pick_asset_closes(candidates) or pick_all(candidates)
+    picks = pick_by_numbers(candidates, picks) or picks
+  end
+  if sheet.is_long and #picks > 1 then
+    ask_for_column(candidates, "each row has several prices")
+  end
+  return picks
+end
+
+local SIDE_BY_SIDE = "differs from the first date of its row; read tables that "
+  .. ("stand side by side one at a time, with %s and %s"):format(
+    refusal.option "date_column",
+    refusal.option "column"
+  )
 
 ---Refuses tables that stand side by side, each with dates of its own.
 ---@param sheet kbp.Sheet
 ---@param picks kbp.Pick[]
 local function check_one_table(sheet, picks)
   local date, grid = sheet.date_column, sheet.grid
-  local last = picks[#picks].column.number
-  for number = date.number + 1, last - 1 do
+  for number = date.number + 1, picks[#picks].column.number - 1 do
     local column = sheet.columns[number]
     local is_twin = column.kind == date.kind and column.role == date.role
     local is_between = number > picks[1].column.number
@@ -323,11 +351,7 @@ local function check_one_table(sheet, picks)
     if is_twin and is_between and (date.kind == "date" or date.role) then
       for row = 1, #grid do
         if grid:cell(row, number) ~= grid:cell(row, date.number) then
-          local fault = "differs from the first date of its row; read tables "
-            .. "that stand side by side one at a time, with %s and %s"
-          local options =
-            { refusal.option "date_column", refusal.option "column" }
-          sheet:refuse_cell(row, column, fault:format(table.unpack(options)))
+          sheet:refuse_cell(row, column, SIDE_BY_SIDE)
         end
       end
     end
@@ -335,28 +359,18 @@ local function check_one_table(sheet, picks)
 end
 
 ---@param sheet kbp.Sheet
----@param keys table<kbp.Column, true> the columns of symbols or contracts
 ---@param rows integer[] of one asset, in pairs of a row and the next in time
 ---@return kbp.Pick[]
-function columns.pick(sheet, keys, rows)
+function columns.pick(sheet, rows)
   local picks = sheet.options.column and pick_given(sheet)
-  if not picks then
-    local candidates = find_candidates(sheet, keys, rows)
-    picks = pick_plain_close(candidates)
-      or pick_asset_closes(candidates)
-      or pick_initial(candidates)
-    if not picks then
-      local evidence = gather(sheet, candidates, rows)
-      picks = pick_by_numbers(sheet, evidence)
-        or pick_all(sheet, candidates, evidence)
-    end
-  end
+    or pick_unaided(sheet, rows)
   if sheet.is_long and #picks > 1 then
-    local candidates = {}
-    for i, pick in ipairs(picks) do
-      candidates[i] = pick.column
-    end
-    ask_for_column(sheet, "each row has several prices", candidates)
+    local option = refusal.option "column"
+    sheet:refuse(
+      nil,
+      "a table of several symbols takes one column in %s",
+      option
+    )
   end
   check_one_table(sheet, picks)
   return picks

@@ -25,7 +25,7 @@ local offset = (skip "+" + role(P "-" + "−", "<"))
   * role(digits(1, 2), "H")
   * (skip(P ":" ^ -1) * pair "N") ^ -1
 local universal = role(P "UTC" + "GMT" + "Z", "Z") * -word
-local zone_name = skip(R "AZ" * (R("az", "AZ") + S "/_") ^ 1)
+local zone_name = role(R "AZ" * (R("az", "AZ") + S "/_") ^ 1, "z")
 local zone = (universal * gap * offset ^ -1 + offset + zone_name)
   * (gap * (skip(S "([" * P(1) ^ 0) + zone_name)) ^ -1
 
@@ -34,12 +34,15 @@ local function clock(mark)
   local seconds = skip(mark) * role(digits(1, 2), "s") * subseconds
   return role(digits(1, 2), "h") * skip(mark) * pair "m" * seconds ^ -1
 end
+local hour_alone = role(digits(1, 2), "h") * skip(S "- ") ^ -1 * #(half_day / 0)
 local packed_clock = pair "h" * pair "m" * (pair "s" * subseconds) ^ -1
 local after_clock = (gap * half_day * -word) ^ -1 * (gap * zone) ^ -1 * gap
 
 local before_time =
   skip(space ^ 0 * (S "T_,-:" + "at" + "г.") * space ^ 0 + space ^ 1)
-local time = before_time * (clock ":" + clock "." + packed_clock) * after_clock
+local time = before_time
+  * (clock ":" + clock "." + hour_alone + packed_clock)
+  * after_clock
 local ending = END
   + time * END
   + skip(space ^ 0 * (P "." + "г.")) * (END + time * END)
@@ -128,12 +131,7 @@ local function whole_cell(dates)
 end
 
 local EVIDENT_CELL = whole_cell(EVIDENT)
-local TIME_CELL = Cs(
-  gap
-    * (clock ":" + role(digits(1, 2), "h") * #(gap * half_day / 0))
-    * after_clock
-    * END
-)
+local TIME_CELL = Cs(gap * (clock ":" + hour_alone) * after_clock * END)
 
 ---The orders of day, month and year that a date may be written in.
 date_forms.ORDERS = { "dmy", "mdy", "ymd", "ym" }

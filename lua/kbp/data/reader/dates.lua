@@ -15,6 +15,7 @@ local dates = {}
 ---@field failed_row? integer in place of the seconds
 ---@field zoned_row? integer the first with a zone
 ---@field bare_row? integer the first with none
+---@field zone_names table<string, true> such as "EST", which give no offset
 ---@field is_mixed? boolean whether only some cells depend on the order
 ---@field lacks_day? boolean whether a cell is such as "Jan 24"
 
@@ -30,13 +31,17 @@ end
 ---@param rows? integer[]
 ---@return kbp.DateReading
 local function scan(sheet, column, form_of, rows)
-  local reading = { form_of = form_of }
+  local reading = { form_of = form_of, zone_names = {} }
   local function note(shape, row)
     local form = form_of(shape)
     if form then
       local field = form:find "[HZi]" and "zoned_row" or "bare_row"
       reading[field] = reading[field] or row
       reading.lacks_day = reading.lacks_day or form:find "^[^D]*y[^D]*$" ~= nil
+      local first, last = form:find "z+"
+      if first then
+        reading.zone_names[shape:sub(first, last)] = true
+      end
     end
     return form
   end
@@ -237,6 +242,7 @@ end
 ---@field seconds kbp.Matrix one for each row, in UTC if `is_zoned`
 ---@field is_zoned boolean
 ---@field bare_row? integer a row that lacks the zone of the others
+---@field zone_names table<string, true>
 ---@field local_seconds fun(): kbp.Matrix the same by the clock in the file
 
 ---@param sheet kbp.Sheet
@@ -272,11 +278,16 @@ function dates.read(sheet)
   local reading = readings[1]
   check_reading(sheet, reading)
   sheet.time_column, sheet.date_order = time_column, reading.order
+  sheet.uses[column] = "date"
+  if time_column then
+    sheet.uses[time_column] = "time"
+  end
   local zoned = times and times.zoned_row and times or reading
   return {
     seconds = reading.seconds,
     is_zoned = zoned.zoned_row ~= nil,
     bare_row = zoned.zoned_row and zoned.bare_row,
+    zone_names = (times or reading).zone_names,
     local_seconds = function()
       local days = without_zone(sheet, column, reading)
       return times

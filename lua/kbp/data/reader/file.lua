@@ -15,7 +15,7 @@ local file = {}
 
 ---@class kbp.ColumnReading
 ---@field title string its label, or its number as "#5"
----@field use? "date"|"time"|"symbol"|"contract"|"price"
+---@field use? kbp.ColumnUse
 ---@field is_asset boolean whether the label is the name of an asset
 
 ---What was understood of a file.
@@ -35,8 +35,6 @@ local file = {}
 ---@class kbp.Table
 ---@field sheet kbp.Sheet
 ---@field clock kbp.Clock of all its rows
----@field symbols? kbp.Groups
----@field contracts? kbp.Groups
 ---@field prices { name?: string, column: kbp.Column, values: kbp.Matrix }[]
 ---@field reading kbp.FileReading
 
@@ -48,18 +46,14 @@ local PAIRS = 100
 ---@return integer[]
 local function sample_pairs(seconds, rows)
   local count, sample = rows and #rows or seconds.rows, {}
-  local taken = math.min(PAIRS, count - 1)
-  if taken == 0 then
-    return { rows and rows[1] or 1, rows and rows[1] or 1 }
+  local function row_at(place)
+    return rows and rows[place] or place
   end
-  for i = 0, taken - 1 do
-    local place = 1 + i * (count - 1) // taken
-    local a, b =
-      rows and rows[place] or place, rows and rows[place + 1] or place + 1
-    if seconds:get(a, 1) > seconds:get(b, 1) then
-      a, b = b, a
-    end
-    sample[2 * i + 1], sample[2 * i + 2] = a, b
+  local is_rising = seconds:get(row_at(1), 1) <= seconds:get(row_at(count), 1)
+  local taken = math.max(1, math.min(PAIRS, count - 1))
+  for i = 0, 2 * taken - 1 do
+    local place = math.min(i // 2 * (count - 1) // taken + i % 2, count - 1)
+    sample[i + 1] = row_at(is_rising and place + 1 or count - place)
   end
   return sample
 end
@@ -89,54 +83,23 @@ local function settle_zone(sheet, found, whole, rows)
     whole = clock.new(core.add_seconds(found.seconds, -3600 * offset))
   end
   whole.is_utc = found.is_zoned or offset ~= nil
+  whole.zone_names = found.zone_names
   return whole
-end
-
----@param sheet kbp.Sheet
----@param whole kbp.Clock
----@param has_contracts boolean
----@return kbp.Groups? symbols
----@return kbp.Groups? contracts
-local function find_groups(sheet, whole, has_contracts)
-  local symbol = groups.named_column(sheet, "symbol_column", "symbol")
-  local symbols = symbol and groups.by(sheet, symbol)
-  local contract = has_contracts
-    and groups.named_column(sheet, "contract_column", "contract")
-  if contract then
-    return symbols, groups.by(sheet, contract)
-  end
-  symbols = symbols
-    or groups.explain_repeats(sheet, whole.seconds, whole.axis.rows)
-  if not has_contracts then
-    return symbols
-  elseif not symbols then
-    local option = refusal.option "contract_column"
-    sheet:refuse(nil, "no column names the contracts; set %s", option)
-  end
-  return nil, symbols
 end
 
 ---@param found kbp.Table
 ---@param decimal? string
 ---@return kbp.FileReading
 local function describe(found, decimal)
-  local sheet, uses, names, described = found.sheet, {}, {}, {}
-  for use, column in pairs {
-    date = sheet.date_column,
-    time = sheet.time_column,
-    symbol = found.symbols and found.symbols.column,
-    contract = found.contracts and found.contracts.column,
-  } do
-    uses[column] = use
-  end
+  local sheet, names, described = found.sheet, {}, {}
   for _, price in ipairs(found.prices) do
-    uses[price.column], names[price.column] = "price", price.name
+    sheet.uses[price.column], names[price.column] = "price", price.name
   end
   for number, column in ipairs(sheet.columns) do
     local label = utf8.len(column.label) and column.label or ""
     described[number] = {
       title = label ~= "" and label or "#" .. number,
-      use = uses[column],
+      use = sheet.uses[column],
       is_asset = names[column] == label,
     }
   end
@@ -157,24 +120,17 @@ end
 ---@param rows? integer[] of one asset
 ---@return string? decimal
 local function read_prices(found, rows)
-  local sheet, keys, decimal = found.sheet, {}, nil
-  for _, grouping in pairs { found.symbols, found.contracts } do
-    keys[grouping.column] = true
-  end
+  local sheet, prices, decimal = found.sheet, found.prices, nil
   local sample = sample_pairs(found.clock.seconds, rows)
-  for _, pick in ipairs(columns.pick(sheet, keys, sample)) do
+  for _, pick in ipairs(columns.pick(sheet, sample)) do
     local column = pick.column
     local values, mark =
       numbers.read(sheet, column, pick.is_required or column.kind ~= "missing")
     decimal = decimal or mark
-    if values then
-      table.insert(
-        found.prices,
-        { name = pick.name, column = column, values = values }
-      )
-    end
+    prices[#prices + 1] = values
+      and { name = pick.name, column = column, values = values }
   end
-  if #found.prices == 0 then
+  if #prices == 0 then
     sheet:refuse(nil, "every price is missing")
   end
   return decimal
@@ -188,34 +144,26 @@ function file.understand(sheet, has_contracts)
   layout.find(sheet)
   local dated = dates.read(sheet)
   local whole = clock.new(dated.seconds)
+  local rows = groups.find(sheet, whole, has_contracts)
   local found = { sheet = sheet, prices = {} }
-  found.symbols, found.contracts = find_groups(sheet, whole, has_contracts)
-  local finest = found.contracts or found.symbols
-  sheet.is_long = finest and #finest.names > 1
-  local rows = sheet.is_long and finest and finest.largest or nil
   found.clock = settle_zone(sheet, dated, whole, rows)
   found.clock.path, found.clock.lines = sheet.path, sheet.grid:lines()
   found.reading = describe(found, read_prices(found, rows))
   return found
 end
 
----A name from the file's text, which must need no decoding.
+---The symbol of a row.
 ---@param sheet kbp.Sheet
----@param name string
+---@param row integer
 ---@return string
-local function checked(sheet, name)
-  sheet:check_text(nil, name)
-  return name
+function file.symbol(sheet, row)
+  return sheet:check_text(row, sheet:label(row, sheet.symbols.column.number))
 end
 
----The name of a symbol's rows.
----@param found kbp.Table
----@param row integer one of them
+---@param path string
 ---@return string
-function file.symbol(found, row)
-  local name = found.sheet:label(row, found.symbols.column.number)
-  found.sheet:check_text(row, name)
-  return name
+local function stem(path)
+  return (path:match("[^/\\]*$"):gsub("(.)%.%a%w*$", "%1"))
 end
 
 ---The name of a file's only asset: its symbol, its label, or the file's name.
@@ -223,26 +171,20 @@ end
 ---@return string
 function file.only_name(found)
   local sheet = found.sheet
-  local name = found.symbols and file.symbol(found, 1)
+  local name = sheet.symbols and file.symbol(sheet, 1)
     or found.prices[1].name
     or groups.only_name(sheet)
-  return name and checked(sheet, name) or file.stem(sheet.path)
-end
-
----@param path string
----@return string
-function file.stem(path)
-  return (path:match("[^/\\]*$"):gsub("(.)%.%a%w*$", "%1"))
+  return name and sheet:check_text(nil, name) or stem(sheet.path)
 end
 
 ---@param found kbp.Table
 ---@return kbp.Track[]
 local function tracks_by_symbol(found)
-  local tracks, symbols = {}, found.symbols --[[@as kbp.Groups]]
+  local tracks, symbols = {}, found.sheet.symbols --[[@as kbp.Groups]]
   for i, name in ipairs(symbols.names) do
     local rows = core.column(symbols.rows[name])
     tracks[i] = {
-      name = file.symbol(found, symbols.rows[name][1]),
+      name = file.symbol(found.sheet, symbols.rows[name][1]),
       clock = clock.take(found.clock, rows),
       values = core.take(found.prices[1].values, rows),
     }
@@ -256,12 +198,9 @@ local function tracks_by_column(found)
   local tracks, sheet, taken = {}, found.sheet, {}
   for i, price in ipairs(found.prices) do
     local name = #found.prices == 1 and file.only_name(found)
-      or price.name and checked(sheet, price.name)
+      or price.name and sheet:check_text(nil, price.name)
     if not name or taken[name] then
-      name = ("%s #%d"):format(
-        name or file.stem(sheet.path),
-        price.column.number
-      )
+      name = ("%s #%d"):format(name or stem(sheet.path), price.column.number)
     end
     taken[name] = true
     tracks[i] = { name = name, clock = found.clock, values = price.values }
@@ -273,7 +212,7 @@ end
 ---@return kbp.FileTracks
 local function read_tracks(sheet)
   local found = file.understand(sheet, false)
-  if groups.named_column(sheet, "contract_column", "contract") then
+  if groups.named_column(sheet, "contract") then
     found.clock.hint = "; a file of futures contracts needs kbp.roll (--roll)"
   end
   local tracks = sheet.is_long and tracks_by_symbol(found)

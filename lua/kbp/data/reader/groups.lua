@@ -1,6 +1,6 @@
 -- Finds the column that says which asset, or which contract, a row is for.
 local core = require "kbp.core"
-local layout = require "kbp.data.reader.layout"
+local refusal = require "kbp.data.refusal"
 
 local groups = {}
 
@@ -24,23 +24,15 @@ local function group_by(sheet, column)
   return { column = column, names = names, rows = rows, largest = largest }
 end
 
----Groups rows by a column in which every cell must be filled.
+---The column that an option names, or else the first with that role.
 ---@param sheet kbp.Sheet
----@param column kbp.Column
----@return kbp.Groups
-function groups.by(sheet, column)
-  local found = group_by(sheet, column)
-  if found.rows[""] then
-    sheet:refuse_cell(found.rows[""][1], column, "is empty")
-  end
-  return found
-end
-
----The first column with a role that is not all empty.
----@param sheet kbp.Sheet
----@param role kbp.Role
+---@param role "symbol"|"contract"
 ---@return kbp.Column?
-local function find_role(sheet, role)
+function groups.named_column(sheet, role)
+  local given = sheet.options[role .. "_column"]
+  if given then
+    return sheet:find_columns(given)[1]
+  end
   for _, column in ipairs(sheet.columns) do
     local is_price = sheet.grid:shape(1, column.number):find "^0+[.,]0+$"
     local is_usable = column.kind ~= "missing" and column ~= sheet.date_column
@@ -51,38 +43,61 @@ local function find_role(sheet, role)
 end
 
 ---@param sheet kbp.Sheet
----@param option string
----@param role kbp.Role
----@return kbp.Column?
-function groups.named_column(sheet, option, role)
-  local given = sheet.options[option]
-  return given and layout.find_columns(sheet, given)[1]
-    or find_role(sheet, role)
+---@param role "symbol"|"contract"
+---@return kbp.Groups?
+local function group_by_role(sheet, role)
+  local column = groups.named_column(sheet, role)
+  local found = column and group_by(sheet, column)
+  if found and found.rows[""] then
+    sheet:refuse_cell(found.rows[""][1], found.column, "is empty")
+  end
+  return found
 end
 
 ---A column of text whose groups each have a date but once.
 ---@param sheet kbp.Sheet
----@param seconds kbp.Matrix
----@param dates integer how many are distinct
+---@param whole kbp.Clock
 ---@return kbp.Groups?
-function groups.explain_repeats(sheet, seconds, dates)
-  for _, column in
-    ipairs(#sheet.grid > REPEATED * dates and sheet.columns or {})
-  do
+local function explain_repeats(sheet, whole)
+  if #sheet.grid <= REPEATED * whole.axis.rows then
+    return nil
+  end
+  for _, column in ipairs(sheet.columns) do
     local is_id = column.role == "name" or column.role == "index"
     if column.kind == "text" or is_id and column ~= sheet.date_column then
       local found = group_by(sheet, column)
-      local own = core.distinct_dates { core.take(seconds, found.largest) }
-      local is_history = #sheet.grid >= math.min(dates, 2) * #found.names
-      if
-        is_history
-        and #found.largest <= REPEATED * own.rows
-        and not found.rows[""]
-      then
+      local own =
+        core.distinct_dates { core.take(whole.seconds, found.largest) }
+      local is_history = #sheet.grid >= 2 * #found.names and not found.rows[""]
+      if is_history and #found.largest <= REPEATED * own.rows then
         return found
       end
     end
   end
+end
+
+---Sets the sheet's symbols and contracts, and whether it is long.
+---@param sheet kbp.Sheet
+---@param whole kbp.Clock of all its rows
+---@param has_contracts boolean
+---@return integer[]? rows of one asset or contract, if there are several
+function groups.find(sheet, whole, has_contracts)
+  local symbols = group_by_role(sheet, "symbol")
+  local contracts = has_contracts and group_by_role(sheet, "contract") or nil
+  local finest = contracts or symbols or explain_repeats(sheet, whole)
+  if has_contracts and not finest then
+    local option = refusal.option "contract_column"
+    sheet:refuse(nil, "no column names the contracts; set %s", option)
+  elseif has_contracts then
+    sheet.symbols, sheet.contracts = contracts and symbols, finest
+  else
+    sheet.symbols = finest
+  end
+  for use, found in pairs { symbol = sheet.symbols, contract = sheet.contracts } do
+    sheet.uses[found.column] = use
+  end
+  sheet.is_long = finest and #finest.names > 1
+  return sheet.is_long and finest and finest.largest or nil
 end
 
 ---The name of the one asset of a file, if a column repeats it on every row.

@@ -9,7 +9,7 @@ local MOST_ROWS = 16
 ---@field row integer
 ---@field labels string[] by column
 ---@field filled number the share of the columns of numbers that it labels
----@field prices integer how many of its labels are such as "Close" or "Open"
+---@field prices integer its distinct labels such as "Close" or "Open"
 ---@field heading? kbp.Role of its first cell
 ---@field names_dates boolean whether a label is such as "Date"
 
@@ -19,11 +19,14 @@ local MOST_ROWS = 16
 ---@return kbp.HeaderRow
 local function describe(sheet, row, numeric)
   local labels, prices, names_dates, filled = {}, 0, false, 0
+  local seen = {}
   for column = 1, math.max(#sheet.columns, sheet.grid:width(row)) do
     labels[column] = sheet:label(row, column)
     local role, asset = words.role(labels[column])
     local is_price = not asset and (words.RANK[role] or role == "bar")
-    prices = prices + (is_price and column > 1 and 1 or 0)
+    if is_price and column > 1 and not seen[labels[column]] then
+      prices, seen[labels[column]] = prices + 1, true
+    end
     names_dates = names_dates or role == "date" or role == "time"
   end
   for _, column in ipairs(numeric) do
@@ -142,10 +145,16 @@ function header.read(sheet, first)
     return nil
   end
   local partner = find_partner(rows, main, numeric)
-  if partner and partner.prices > main.prices then
+  local names_fields = partner and partner.heading ~= "symbol"
+  if
+    names_fields and (partner.prices > main.prices or main.heading == "symbol")
+  then
     assign(sheet, spread(partner), main.labels)
   else
     assign(sheet, main.labels, partner and spread(partner))
+  end
+  if rows[1].row > main.row and rows[1].heading == "date" then
+    sheet.columns[1].label, sheet.columns[1].role = rows[1].labels[1], "date"
   end
   return main.row
 end

@@ -3,7 +3,6 @@ local check = require "kbp.check"
 local date_forms = require "kbp.data.reader.date_forms"
 local dates = require "kbp.data.reader.dates"
 local header = require "kbp.data.reader.header"
-local words = require "kbp.data.reader.words"
 
 local layout = {}
 
@@ -75,22 +74,23 @@ local function refuse_as_no_table(sheet)
   if #grid == 0 then
     sheet:refuse(nil, "the file is empty")
   end
-  local row = math.min(2, #grid)
+  local row = #grid // 2 + 1
   local cells = {}
   for column = 1, math.min(grid:width(row), SAMPLE_ROWS) do
-    cells[column] = grid:cell(row, column)
-    sheet:check_text(row, cells[column])
+    cells[column] = sheet:check_text(row, grid:cell(row, column))
   end
   local shown = check.show(table.concat(cells, sheet.delimiter))
-  local template = "no rows of a date and prices were found; this line is %s"
-  sheet:refuse(row, template, shown)
+  local template = "no rows of a date and prices were found; this line is %s%s"
+  local is_wrapped = #cells == 1 and cells[1]:find "%d[,;]"
+  sheet:refuse(row, template, shown, is_wrapped and ", all in one cell" or "")
 end
 
 ---@param sheet kbp.Sheet
 ---@param row integer the first with a date
 local function check_upright(sheet, row)
   local last = sheet.grid:width(row)
-  local has_dates = sheet:kind(row, last) == "date" and sheet:kind(row, last - 1) == "date"
+  local has_dates = sheet:kind(row, last) == "date"
+    and sheet:kind(row, last - 1) == "date"
   if has_dates and sheet:kind(row + 1, last) == "number" then
     sheet:refuse(row, "the dates run along a row, and must run down a column")
   end
@@ -131,6 +131,19 @@ local function find_spine(sheet, row)
   return digits --[[@as integer]]
 end
 
+---Whether a row numbers the columns, as the header of an unnamed table does.
+---@param sheet kbp.Sheet
+---@param row integer
+---@return boolean
+local function counts_columns(sheet, row)
+  local grid, column = sheet.grid, 2
+  local start = grid:cell(row, 1) == "" and 2 or 1
+  while grid:cell(row, column) == tostring(column - start) do
+    column = column + 1
+  end
+  return column > math.max(2, grid:width(row))
+end
+
 ---A title may hold a date too, but the row below it does not.
 ---@param sheet kbp.Sheet
 ---@param spine integer
@@ -140,7 +153,7 @@ local function find_first(sheet, spine, inside)
   local kind = sheet:kind(inside, spine)
   local first = inside
   for row = inside - 1, 1, -1 do
-    if sheet:kind(row, spine) == kind then
+    if sheet:kind(row, spine) == kind and not counts_columns(sheet, row) then
       local is_alone = row < first - 1
       if is_alone and (kind ~= "date" or not is_data(sheet, row, false)) then
         break
@@ -182,29 +195,6 @@ local function describe_column(sheet, number, rows)
   return { number = number, label = "", kind = usual }
 end
 
----Finds the columns that an option names by label or by number.
----@param sheet kbp.Sheet
----@param wanted string|integer
----@return kbp.Column[]
-function layout.find_columns(sheet, wanted)
-  local found, labels, key = {}, {}, words.key(tostring(wanted))
-  for _, column in ipairs(sheet.columns) do
-    local is_named = type(wanted) == "string" and not wanted:find "^#%d+$"
-    if is_named and key ~= "" and words.key(column.label) == key then
-      found[#found + 1] = column
-    end
-    labels[#labels + 1] = column.label ~= "" and column.label or nil
-  end
-  local number =
-    math.tointeger(tonumber(tostring(wanted):match "^#?(%d+)$" or ""))
-  found[1] = found[1] or sheet.columns[number]
-  if not found[1] then
-    local hint = number and "" or check.suggest(wanted, labels)
-    sheet:refuse(nil, "there is no column %s%s", check.show(wanted), hint)
-  end
-  return found
-end
-
 ---How surely a column holds the dates: lower is surer, and nil is not at all.
 ---@param sheet kbp.Sheet
 ---@param column kbp.Column
@@ -222,7 +212,8 @@ local function rank_as_dates(sheet, column, rows)
   local digits =
     date_forms.count_digits(sheet.grid:shape(inside, column.number))
   if
-    (not role or role == "index" or role == "other") and dates.are_likely(sheet, column, rows)
+    (not role or role == "index" or role == "other")
+    and dates.are_likely(sheet, column, rows)
   then
     return digits > 5 and 5 or 6
   end
@@ -233,7 +224,7 @@ end
 ---@return kbp.Column
 local function find_date_column(sheet, rows)
   if sheet.options.date_column then
-    return layout.find_columns(sheet, sheet.options.date_column)[1]
+    return sheet:find_columns(sheet.options.date_column)[1]
   end
   local best, least = nil, math.huge
   for _, column in ipairs(sheet.columns) do

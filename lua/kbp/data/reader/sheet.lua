@@ -5,6 +5,7 @@ local date_forms = require "kbp.data.reader.date_forms"
 local number_forms = require "kbp.data.reader.number_forms"
 local refusal = require "kbp.data.refusal"
 local text = require "kbp.text"
+local words = require "kbp.data.reader.words"
 
 local sheet = {}
 
@@ -18,6 +19,8 @@ local sheet = {}
 ---@field kind kbp.CellKind of most of its cells that are not missing
 ---@field role? kbp.Role
 ---@field asset? string the asset that the header says it belongs to
+
+---@alias kbp.ColumnUse "date"|"time"|"symbol"|"contract"|"price"
 
 ---@class kbp.Sheet
 ---@field path string
@@ -33,6 +36,9 @@ local sheet = {}
 ---@field time_column? kbp.Column
 ---@field date_order? string if the dates could be written in several
 ---@field decimal? string|false the mark that its sample needs, if any
+---@field uses table<kbp.Column, kbp.ColumnUse>
+---@field symbols? kbp.Groups
+---@field contracts? kbp.Groups
 ---@field is_long? boolean whether rows belong to several assets
 local Sheet = {}
 Sheet.__index = Sheet
@@ -49,6 +55,7 @@ end
 ---@param row? integer
 ---@param template string
 ---@param ... any
+---@return any # never returns
 function Sheet:refuse(row, template, ...)
   self:refuse_at_line(row and self.grid:line(row), template, ...)
 end
@@ -60,11 +67,13 @@ local NOT_UTF8 = "is not UTF-8 text; name the file's encoding with "
 ---Refuses text that needs decoding.
 ---@param row? integer
 ---@param cell string
+---@return string cell
 function Sheet:check_text(row, cell)
   if not utf8.len(cell) then
     local shown = check.show((cell:gsub("[\x80-\xFF]", "?")))
     self:refuse(row, "%s %s", shown, NOT_UTF8)
   end
+  return cell
 end
 
 ---Refuses the file because of one cell.
@@ -72,8 +81,7 @@ end
 ---@param column kbp.Column
 ---@param fault string completes a sentence about the cell
 function Sheet:refuse_cell(row, column, fault)
-  local cell = self.grid:cell(row, column.number)
-  self:check_text(row, cell)
+  local cell = self:check_text(row, self.grid:cell(row, column.number))
   self:refuse(row, "%s in %s %s", check.show(cell), sheet.title(column), fault)
 end
 
@@ -161,6 +169,28 @@ function Sheet:label(row, column)
   return (cell:gsub('""', '"'):gsub("[\0- \127]+", " "))
 end
 
+---The columns that an option names, by label or by number.
+---@param wanted string|integer
+---@return kbp.Column[]
+function Sheet:find_columns(wanted)
+  local found, labels, written = {}, {}, tostring(wanted)
+  local is_label = type(wanted) == "string" and not written:find "^#%d+$"
+  local key = is_label and words.key(written)
+  for _, column in ipairs(self.columns) do
+    if column.label ~= "" then
+      labels[#labels + 1] = column.label
+      found[#found + 1] = words.key(column.label) == key and column or nil
+    end
+  end
+  local number = tonumber(written:match "^#?(%d+)$" or "")
+  found[1] = found[1] or self.columns[number]
+  if not found[1] then
+    local hint = number and "" or check.suggest(wanted, labels)
+    self:refuse(nil, "there is no column %s%s", check.show(wanted), hint)
+  end
+  return found
+end
+
 -- What people download by mistake, by its first bytes.
 local FOREIGN = {
   { "^PK\3\4", "a workbook or a zip archive; save or unpack it as CSV" },
@@ -222,7 +252,8 @@ end
 ---@return T
 function sheet.with(path, options, use)
   local grid <close> = core.grid()
-  local self = { path = path, options = options, grid = grid, kinds = {} }
+  local self = { path = path, options = options, grid = grid }
+  self.kinds, self.uses = {}, {}
   load(setmetatable(self, Sheet))
   return (use(self))
 end

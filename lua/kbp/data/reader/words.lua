@@ -5,7 +5,7 @@ local lpeg = require "lpeg"
 local words = {}
 
 ---@alias kbp.Role
----| "adjusted" | "close" | "settle" | "last" | "price" # a price to use
+---| "adjusted" | "close" | "settle" | "last" | "price" | "value" # to use
 ---| "bar" # another price of the same asset, or its volume
 ---| "other" # a number that is no price
 ---| "date" | "time" | "symbol" | "name" | "contract" | "index"
@@ -21,15 +21,16 @@ local VOCABULARY = {
   settle = "settle settlement settleprice settlementprice pxsettle",
   last = [[last lastprice ltp zuletzt dernier ultimo último Último ostatnio
     laatste Şimdi]],
-  price = [[price prices value nav rate obsvalue prc px mid level kurs preis
-    wert prix cours valeur precio valor prezzo preço cena koers fiyat Цена]],
+  price = [[price prices obsvalue prc kurs preis prix cours precio prezzo preço
+    cena koers fiyat Цена]],
+  value = "value nav rate px mid level wert valeur valor",
   bar = [[open high low openprice highprice lowprice pxopen pxhigh pxlow adjopen
     adjhigh adjlow bid ask vwap prevclose previousclose volume vol pxvolume
     adjvolume tickvol tickvolume totalvolume volumen volumes wolumen umsatz
     eröffnung eröffn hoch tief ouverture apertura abertura otwarcie]],
   other = [[dividend dividends stocksplits splits capitalgains change changes
     chg pctchange changepercent return returns openinterest openint turnover
-    marketcap marketcaps trades spread year month day weekday week]],
+    marketcap marketcaps sharesoutstanding trades spread year month day weekday week]],
   date = [[date dates datetime timestamp tradedate tradingdate observationdate
     timeperiod period gmttime localtime opentime unix unixtime unixtimestamp
     epoch dtyyyymmdd datum data fecha tarih dato Дата 日期 日付 날짜]],
@@ -50,10 +51,12 @@ for role, list in pairs(VOCABULARY) do
   end
 end
 
----The roles of a price to use, the best lowest. Those past `SURE` are also
----names of assets.
-words.RANK = { adjusted = 1, close = 2, settle = 3, last = 4, price = 5 }
-words.SURE = words.RANK.close
+---The roles of a price to use, the best lowest.
+words.RANK =
+  { adjusted = 1, close = 2, settle = 3, last = 4, price = 5, value = 6 }
+
+---Those of them that are never the name of an asset.
+words.IS_SURE = { adjusted = true, close = true, settle = true, price = true }
 
 local LONGEST_PHRASE = 3 -- words
 
@@ -126,7 +129,9 @@ function words.role(label)
   for _, decoration in ipairs(DECORATIONS) do
     bare = bare:gsub(decoration, "")
   end
-  local role = ROLES[words.key(bare)] or label == "#" and "index"
+  local role = ROLES[words.key(label)]
+    or ROLES[words.key(bare)]
+    or label == "#" and "index"
   if role then
     return role
   end
@@ -139,7 +144,7 @@ end
 function words.is_ticker(label)
   return label ~= "" and not label:find "[a-z\x80-\xFF]"
     or #label == 1
-    or label:find "%d" ~= nil
+    or label:find "[0-9]" ~= nil
 end
 
 return words
