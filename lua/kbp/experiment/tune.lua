@@ -11,6 +11,10 @@ local tune = {}
 local SPEEDS =
   { 1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12, 0.09, 0.06, 0.04, 0.03, 0.02, 0.01 }
 
+-- A speed is tried only on a record of this many times 1 / speed periods. On a
+-- shorter one the book is still filling, and would get too large a scale.
+local SETTLING = 6
+
 -- A member's weight grows as exp(SHARPNESS * t), where t is the t-statistic of
 -- its net returns, less HANDICAP for each unit of its freedom: of two members
 -- that did about as well, the simpler is more likely to go on doing so.
@@ -125,12 +129,23 @@ local function utility_of(replay, tuning)
   return kbp.utility(replay.settings.utility):score(returns, positions)
 end
 
+---@param periods integer in the record
+---@return number[]
+local function speeds_for(periods)
+  local speeds = { SPEEDS[1] }
+  for i = 2, #SPEEDS do
+    speeds[i] = SPEEDS[i] * periods >= SETTLING and SPEEDS[i] or nil
+  end
+  return speeds
+end
+
 ---Equal utilities go to the slower speed, which trades less.
 ---@param replay kbp.Replay
 ---@param speed number|"auto"
 ---@return kbp.Tuning
 function tune.choose(replay, speed)
-  local speeds = type(speed) == "number" and { speed } or SPEEDS
+  local speeds = type(speed) == "number" and { speed }
+    or speeds_for(replay.periods)
   local weights = blend(replay, speeds)
   local best, highest = nil, -math.huge
   for _, candidate in ipairs(speeds) do
