@@ -4,13 +4,13 @@
 
 #include "base/memory.h"
 
-#define FIRST_DECAY 0.9
-#define SECOND_DECAY 0.99
 #define EPSILON 1e-8
 /* After k steps the rate is divided by the root of 1 + k / RATE_STEPS. */
 #define RATE_STEPS 50.0
 /* Step k counts in the average as k to this power. */
-#define AVERAGE_POWER 2.0
+#define AVERAGE_POWER 3.0
+/* A log deviation moves at this share of the rate. */
+#define DEVIATION_SHARE 0.5
 
 kbp_status kbp_optimizer_start(kbp_optimizer *optimizer) {
   const kbp_policy *policy = optimizer->policy;
@@ -20,10 +20,9 @@ kbp_status kbp_optimizer_start(kbp_optimizer *optimizer) {
   if (!block)
     return KBP_NOMEM;
   optimizer->average = memcpy(block, policy->theta, count * sizeof *block);
-  optimizer->first = block + count;
-  optimizer->second = block + 2 * count;
+  optimizer->square = block + count;
+  optimizer->travel = block + 2 * count;
   optimizer->basis = size ? block + 3 * count : NULL;
-  optimizer->first_fade = optimizer->second_fade = 1;
   return KBP_OK;
 }
 
@@ -94,11 +93,14 @@ void kbp_optimizer_rescale(kbp_optimizer *optimizer, const kbp_survey *survey) {
   }
 }
 
-/* A Gaussian's mean moves in quarters of its control's range. */
+/* A Gaussian's mean moves in the geometric mean of its deviation and a quarter
+ * of its range: finely once the deviation is small, yet fast enough to arrive.
+ */
 static double output_unit(const kbp_policy *policy, size_t output) {
-  return policy->kind == KBP_GAUSSIAN
-             ? (policy->high[output] - policy->low[output]) / 4
-             : 1;
+  if (policy->kind != KBP_GAUSSIAN)
+    return 1;
+  double deviation = exp(kbp_policy_log_deviations(policy)[output]);
+  return sqrt(deviation * (policy->high[output] - policy->low[output]) / 4);
 }
 
 /* The basis is triangular, so both changes of coordinates work in place. */
@@ -107,51 +109,70 @@ static void to_unit_features(const kbp_optimizer *optimizer, double *gradient) {
   size_t size = policy->features + 1;
   for (size_t a = 0; a < policy->shape.outputs; a++, gradient += size)
     for (size_t j = size; j-- > 0;)
-      gradient[j] = output_unit(policy, a) *
-                    dot(optimizer->basis + j * size, gradient, j + 1);
+      gradient[j] = dot(optimizer->basis + j * size, gradient, j + 1);
 }
 
 static void to_features(const kbp_optimizer *optimizer, double *move) {
   const kbp_policy *policy = optimizer->policy;
   size_t size = policy->features + 1;
-  for (size_t a = 0; a < policy->shape.outputs; a++, move += size)
+  for (size_t a = 0; a < policy->shape.outputs; a++, move += size) {
+    double unit = output_unit(policy, a);
     for (size_t j = 0; j < size; j++) {
-      double length = output_unit(policy, a) * move[j];
+      double length = unit * move[j];
       move[j] = 0;
       add_multiple(move, length, optimizer->basis + j * size, j + 1);
     }
+  }
+  for (size_t a = 0; policy->kind == KBP_GAUSSIAN && a < policy->shape.outputs;
+       a++)
+    move[a] *= DEVIATION_SHARE;
 }
 
-/* Replaces the gradient by Adam's move. */
-static void adam(kbp_optimizer *optimizer, double *gradient) {
-  double rate =
-      optimizer->rate / sqrt(1 + (double)optimizer->steps / RATE_STEPS);
-  /* The floor keeps them clear of subnormal numbers. */
-  optimizer->first_fade = FIRST_DECAY * optimizer->first_fade + 1e-100;
-  optimizer->second_fade = SECOND_DECAY * optimizer->second_fade + 1e-100;
-  rate *= sqrt(1 - optimizer->second_fade) / (1 - optimizer->first_fade);
+/* Replaces the gradient by a move. The memory of its square grows with the run:
+ * a short one would cut a rare, large gradient down to size, and forget it. */
+static void normalise(kbp_optimizer *optimizer, double *gradient) {
+  double steps = (double)optimizer->steps;
+  double rate = optimizer->rate / sqrt(1 + steps / RATE_STEPS);
+  double memory = fmin(steps + 1, 100 + steps / 10);
   for (size_t i = 0; i < optimizer->policy->parameters; i++) {
-    double *first = &optimizer->first[i], *second = &optimizer->second[i];
-    *first += (1 - FIRST_DECAY) * (gradient[i] - *first);
-    *second += (1 - SECOND_DECAY) * (gradient[i] * gradient[i] - *second);
-    gradient[i] = -rate * *first / (sqrt(*second) + EPSILON);
+    double *square = &optimizer->square[i];
+    *square += (gradient[i] * gradient[i] - *square) / memory;
+    gradient[i] *= -rate / (sqrt(*square) + EPSILON);
   }
 }
 
-void kbp_optimizer_step(kbp_optimizer *optimizer, double *gradient) {
+static double clamp(double x, double low, double high) {
+  return x < low ? low : x > high ? high : x;
+}
+
+/* A policy that is sure of itself stops trying other actions, and cannot be
+ * turned back by a disaster that it has not met yet. So each weight stays
+ * within 1 of its start at first, within 4 at half time, and is free at last.
+ */
+static void keep_on_leash(kbp_optimizer *optimizer, double *move, double left) {
+  double leash = 1 / (left * left + EPSILON);
+  for (size_t i = 0; i < kbp_policy_count_weights(optimizer->policy); i++) {
+    double *travel = &optimizer->travel[i];
+    move[i] = clamp(move[i], -leash - *travel, leash - *travel);
+    *travel += move[i];
+  }
+}
+
+void kbp_optimizer_step(kbp_optimizer *optimizer, double *gradient,
+                        double left) {
   kbp_policy *policy = optimizer->policy;
   if (optimizer->basis)
     to_unit_features(optimizer, gradient);
-  adam(optimizer, gradient);
-  if (optimizer->basis)
+  normalise(optimizer, gradient);
+  if (optimizer->basis) {
+    keep_on_leash(optimizer, gradient, left);
     to_features(optimizer, gradient);
+  }
   double share =
       (AVERAGE_POWER + 1) / (AVERAGE_POWER + (double)++optimizer->steps);
   for (size_t i = 0; i < policy->parameters; i++) {
-    double moved = policy->theta[i] + gradient[i];
-    moved = moved < optimizer->lower[i] ? optimizer->lower[i] : moved;
-    policy->theta[i] =
-        moved > optimizer->upper[i] ? optimizer->upper[i] : moved;
+    policy->theta[i] = clamp(policy->theta[i] + gradient[i],
+                             optimizer->lower[i], optimizer->upper[i]);
     optimizer->average[i] += share * (policy->theta[i] - optimizer->average[i]);
   }
   KBP_BEST(kbp_policy_refresh)(policy);

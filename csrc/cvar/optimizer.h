@@ -1,5 +1,5 @@
-/* Adam (Kingma and Ba) on a policy's parameters, with a falling rate and a
- * running average of its path.
+/* RMSProp on a policy's parameters, with a falling rate and a running average
+ * of its path.
  *
  * It steps in the weights of uncorrelated features of unit size, so one rate
  * suits states and costs of any scale and offset. */
@@ -16,9 +16,9 @@ typedef struct {
   const double *lower, *upper; /* bounds on each parameter */
 
   size_t steps;
-  double *average;                /* of theta, in which late steps count most */
-  double *first, *second;         /* moments of the gradient */
-  double first_fade, second_fade; /* what is left of their start at zero */
+  double *average; /* of theta, in which late steps count most */
+  double *square;  /* the mean square of the gradient */
+  double *travel;  /* the sum of the moves, in unit features */
 
   /* Row j holds the weights that make unit feature j. NULL with ties. */
   double *basis;
@@ -30,8 +30,9 @@ kbp_status kbp_optimizer_start(kbp_optimizer *optimizer);
 void kbp_optimizer_rescale(kbp_optimizer *optimizer, const kbp_survey *survey);
 
 /* Moves theta against `gradient`, which is in units of a typical cost and is
- * overwritten. */
-void kbp_optimizer_step(kbp_optimizer *optimizer, double *gradient);
+ * overwritten. `left` is the share of the run that is still to come. */
+void kbp_optimizer_step(kbp_optimizer *optimizer, double *gradient,
+                        double left);
 
 void kbp_optimizer_free(kbp_optimizer *optimizer);
 

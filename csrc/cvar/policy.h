@@ -52,6 +52,11 @@ static inline size_t kbp_policy_count_weights(const kbp_policy *policy) {
   return policy->shape.outputs * (policy->features + 1);
 }
 
+static inline const double *
+kbp_policy_log_deviations(const kbp_policy *policy) {
+  return policy->theta + kbp_policy_count_weights(policy);
+}
+
 static inline double *kbp_policy_features(const kbp_policy *policy,
                                           const kbp_tape *tape) {
   return tape->step + policy->first_feature * tape->stride;

@@ -19,10 +19,6 @@ void KBP_LEVEL(kbp_policy_refresh)(kbp_policy *policy) {
   }
 }
 
-static const double *log_deviations(const kbp_policy *policy) {
-  return policy->theta + kbp_policy_count_weights(policy);
-}
-
 kbp_status KBP_LEVEL(kbp_policy_derive_size)(const kbp_policy *policy,
                                              const kbp_turn *turn) {
   double *size = turn->tape->derived + turn->row;
@@ -158,7 +154,7 @@ static void draw_continuous(const kbp_policy *policy, const kbp_turn *turn) {
   group action = part_of(turn, turn->tape->action, shock.columns);
   find_means(policy, turn);
   for (size_t a = 0; a < shock.columns; a++) {
-    double deviation = exp(log_deviations(policy)[a]);
+    double deviation = exp(kbp_policy_log_deviations(policy)[a]);
     KBP_LEVEL(kbp_noise_normal)
     (turn->noise, action.first + a * action.stride, action.count);
     for (size_t i = 0; i < shock.count; i += KBP_LANES) {
@@ -301,7 +297,7 @@ static void add_softmax(const kbp_policy *policy, kbp_tape *tape,
 static void add_gaussian(const kbp_policy *policy, const kbp_tape *tape,
                          size_t a, double *gradient) {
   double slopes[KBP_MAX_FEATURES + 1], spread = 0;
-  double precision = exp(-log_deviations(policy)[a]);
+  double precision = exp(-kbp_policy_log_deviations(policy)[a]);
   const double *shock = tape->shock + a * tape->stride;
   sum_slope(policy, tape, a, slopes);
   for (size_t f = 0; f <= policy->features; f++)

@@ -69,7 +69,8 @@ static void descend(trainer *self) {
     self->cost_unit = self->batches.estimator->scale;
   for (size_t i = 0; i < self->optimizer.policy->parameters; i++)
     gradient[i] = self->cost_unit > 0 ? gradient[i] / self->cost_unit : 0;
-  kbp_optimizer_step(&self->optimizer, gradient);
+  double done = (double)self->batches.played / (double)self->batches.planned;
+  kbp_optimizer_step(&self->optimizer, gradient, 1 - done);
   if (kbp_survey_is_full(&self->features))
     rescale(self);
 }

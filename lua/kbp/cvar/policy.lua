@@ -19,7 +19,7 @@ local policy = {}
 local Policy = {}
 Policy.__index = Policy
 
-local LINEAR_RATE = 0.1
+local SOFTMAX_RATE, GAUSSIAN_RATE = 0.2, 0.1
 
 -- A control's deviation starts at the first share of its range, and stays
 -- between the other two.
@@ -156,7 +156,7 @@ function policy.training(self)
   end
   return list_parameters(self, -math.huge, LEAST_DEVIATION),
     list_parameters(self, math.huge, MOST_DEVIATION),
-    LINEAR_RATE
+    self.low and GAUSSIAN_RATE or SOFTMAX_RATE
 end
 
 ---@param where string
