@@ -34,9 +34,10 @@ end
 local function cyclic(nodes, degree)
   local edges = {}
   for i = 1, nodes * degree do
-    edges[i] = { i % nodes, math.random(nodes) - 1 }
+    local to = i <= nodes and i + 1 or math.random(nodes) -- a ring first
+    edges[i] = { i % nodes, to % nodes }
   end
-  return edges, nodes - 1
+  return edges, nodes // 2
 end
 
 -- The graph's construction is counted, and reading the file is not.
@@ -75,8 +76,9 @@ end
 
 math.randomseed(1)
 compare("trellis of W1's size", 1e5, layered(30, 81, 30))
+compare("cycles, 500 edges", 1e3, cyclic(100, 5))
 compare("cycles, 5e4 edges", 1e5, cyclic(1e4, 5))
-compare("cycles, 5e5 edges", 1e6, cyclic(1e5, 5))
+compare("cycles, 5e5 edges", 1e5, cyclic(1e5, 5))
 
 for _, horizon in ipairs { 24, 2400 } do
   local actions = { -2, -1, 0, 1, 2 }
