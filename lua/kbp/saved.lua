@@ -133,6 +133,22 @@ function saved.write(path, kind, state)
   return files.write(path, saved.dump(kind, state))
 end
 
+---@param start string
+---@return boolean
+local function has_magic(start)
+  return start:sub(1, #MAGIC) == MAGIC:sub(1, #start)
+end
+
+---Whether a file holds something that kbp did not save.
+---@param path string
+---@return boolean
+function saved.is_foreign(path)
+  local start = files.read(path, function()
+    return 0
+  end)
+  return not has_magic(start or "")
+end
+
 local SCALARS = { d = "<d", i = "<i8", s = "<s4" }
 
 local decode
@@ -192,7 +208,7 @@ end
 local function read_header(start)
   if start == "" then
     return nil, "it is empty"
-  elseif start:sub(1, #MAGIC) ~= MAGIC:sub(1, #start) then
+  elseif not has_magic(start) then
     local mangled = start:sub(1, 8):find "KBP[\r\n]"
     return nil,
       mangled and "it was altered by being copied as text"

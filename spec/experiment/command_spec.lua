@@ -146,6 +146,42 @@ describe("the command", function()
     assert.matches(row, (support.kbp("signal", saved, file)))
   end)
 
+  it("signal counts lots at the price of the contract held", function()
+    local lines = { "date,contract,price" }
+    for row, date in ipairs(prices.dates) do
+      local price = prices.values:get(row, 1)
+      lines[#lines + 1] = ("%s,200006,%.2f"):format(date, price)
+      lines[#lines + 1] = ("%s,200103,%.2f"):format(date, 2 * price)
+    end
+    local path = support.write(folder "OIL.csv", table.concat(lines, "\n"))
+    local rolled = experiments.run { prices = assert(kbp.roll(path)) }
+    assert(rolled.controller:save(folder "oil.kbp"))
+    local json = support.kbp(
+      "signal",
+      folder "oil.kbp",
+      path,
+      "--roll",
+      "--capital=1e9",
+      "--json"
+    )
+    local oil = require("dkjson").decode(json).assets[1]
+    assert.matches("^2001%-?03$", oil.contract)
+    support.near(2 * prices.values:get(190, 1), oil.price, 0.005)
+    assert.is_true(math.abs(oil.position * 1e9 / oil.price - oil.lots) <= 0.5)
+  end)
+
+  it("run does not save over a file of the user's", function()
+    fails("which kbp did not save", "run", file, "--save", file)
+    assert.equal(markets.csv(prices), support.read(file))
+  end)
+
+  it("fails if its output finds the disk full", function()
+    local script = '"$0" lua/kbp/cli/kbp run "$1" -k 1 >/dev/full'
+    local _, errors, status = support.run("sh", "-c", script, support.lua, file)
+    assert.equal(1, status)
+    assert.matches("standard output: No space left", errors)
+  end)
+
   it("fails in one line that names the cause", function()
     local function written(series)
       return support.write(folder "other.csv", markets.csv(series))
@@ -177,7 +213,8 @@ describe("the command", function()
       saved,
       written(bars)
     )
-    fails("--holdings has 2 numbers", "signal", saved, file, "--holdings=0,1")
+    fails("--holdings has 1 numbers", "signal", saved, file, "--holdings=0.1")
+    fails("--lot needs --capital", "signal", saved, file, "--lot=5")
     fails("not saved by kbp", "signal", file, file)
     fails(
       "truncated",

@@ -190,7 +190,7 @@ describe("bad input", function()
     { "features must be", features = { 1, -5 } },
     { 'did you mean "lookback"', features = { compute = print, lookbak = 1 } },
     { "cost has 2 numbers, for 3 assets", cost = { 0.1, 0.1 } },
-    { "cost of C must be", cost = { A = 0, B = 0, c = 0 } },
+    { "cost has no number for C", cost = { A = 0, B = 0, c = 0 } },
     { "label_cost of B must be", label_cost = { 0, -1, 0 } },
     { "4 looks like a percentage", risk_free = 4 },
     { "2 rates, for 190 rows", risk_free = { 0.01, 0.01 } },

@@ -7,6 +7,7 @@ local options = require "kbp.experiment.options"
 local prices = require "kbp.cli.prices"
 local progress = require "kbp.cli.progress"
 local report = require "kbp.report.study"
+local say = require "kbp.cli.say"
 local series = require "kbp.data.series"
 
 local diagnose = { summary = "Show how large k should be, on one window." }
@@ -104,10 +105,10 @@ function diagnose.run(arguments)
   settings.label_cost = settings.label_cost
     or options.label_cost(calendar.periods(all.dates))
   local study = study_of(settings)
-  print(prices.summary(settings.prices))
-  print(report.summary(study, settings))
+  say(prices.summary(settings.prices))
+  say(report.summary(study, settings))
   local path = assert(report.write(study, settings, arguments.report))
-  print("Page written to " .. path)
+  say("Page written to " .. path)
 end
 
 return diagnose

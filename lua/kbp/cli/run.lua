@@ -1,8 +1,11 @@
 -- kbp run: an experiment on price files, printed beside its benchmarks.
 local flags = require "kbp.cli.flags"
 local kbp = require "kbp"
+local lfs = require "lfs"
 local prices = require "kbp.cli.prices"
 local progress = require "kbp.cli.progress"
+local saved = require "kbp.saved"
+local say = require "kbp.cli.say"
 
 local run = { summary = "Train a controller and test it, walking forward." }
 
@@ -33,27 +36,39 @@ local function last_decision(result)
   return "The last decision, for the next kbp signal:\n" .. holdings
 end
 
+---A slip of the arguments must not put the controller over a price file.
+---@param path string
+---@param strategies string[]
+local function check_save(path, strategies)
+  if not table.concat(strategies, " "):find "kbp" then
+    error("--save needs kbp among the strategies", 0)
+  end
+  local is_file = lfs.attributes(path, "mode") == "file"
+  if is_file and saved.is_foreign(path) then
+    error("--save would replace " .. path .. ", which kbp did not save", 0)
+  end
+end
+
 ---@param arguments table
 function run.run(arguments)
   local options = flags.options(arguments)
   options.prices = prices.read(arguments)
   local experiment = kbp.experiment(options)
-  local names = table.concat(experiment.settings.strategies, " ")
-  if arguments.save and not names:find "kbp" then
-    error("--save needs kbp among the strategies", 0)
+  if arguments.save then
+    check_save(arguments.save, experiment.settings.strategies)
   end
-  print(prices.summary(options.prices))
+  say(prices.summary(options.prices))
   local result = run_with_progress(experiment)
-  print(result)
+  say(result)
   if result.controller then
-    print("\n" .. last_decision(result))
+    say("\n" .. last_decision(result))
   end
   if arguments.save then
     assert(result.controller:save(arguments.save))
-    print("Controller saved to " .. arguments.save)
+    say("Controller saved to " .. arguments.save)
   end
   if arguments.report then
-    print("Report written to " .. assert(result:report(arguments.report)))
+    say("Report written to " .. assert(result:report(arguments.report)))
   end
 end
 

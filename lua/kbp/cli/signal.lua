@@ -7,6 +7,7 @@ local is_controller = require("kbp.controller").rule.accept
 local kbp = require "kbp"
 local options = require "kbp.experiment.options"
 local prices = require "kbp.cli.prices"
+local say = require "kbp.cli.say"
 local series = require "kbp.data.series"
 local summary = require "kbp.report.summary"
 local text = require "kbp.text"
@@ -51,18 +52,21 @@ local function check_frequency(controller, history)
   end
 end
 
----@param names string[]
----@param flag string
----@param word string
----@param rule kbp.Rule
+---One number is one asset's holding, and never stands for them all.
+---@param controller kbp.Controller
+---@param word? string
 ---@return number[]
-local function per_asset(names, flag, word, rule)
-  return options.per_asset(WHERE, flag, flags.value(word), names, rule)
+local function holdings_of(controller, word)
+  local given = word and flags.value(word) or controller:flat()
+  given = type(given) == "table" and given or { given }
+  local names = controller.names
+  return options.per_asset(WHERE, "--holdings", given, names, check.number())
 end
 
 ---@class kbp.Signal
 ---@field name string
----@field price number
+---@field contract? string of a rolled future: the one to hold
+---@field price number the last; of the contract, if there is one
 ---@field holding number
 ---@field position number
 ---@field aim number
@@ -88,6 +92,17 @@ local function signals_of(controller, history, holdings)
   return signals
 end
 
+---A rolled series is adjusted, so lots go by the price of the contract held.
+---@param signals kbp.Signal[]
+---@param held table<string, kbp.Holding> by asset
+local function add_contracts(signals, held)
+  for _, one in ipairs(signals) do
+    if held[one.name] then
+      one.contract, one.price = held[one.name].contract, held[one.name].price
+    end
+  end
+end
+
 ---@param signals kbp.Signal[]
 ---@param capital number
 ---@param units number[] in a lot of each asset
@@ -100,6 +115,7 @@ end
 local FRACTION = format.fixed(4)
 
 local COLUMNS = {
+  { "contract", tostring },
   { "price", text.number },
   { "holding", FRACTION },
   { "position", FRACTION },
@@ -124,10 +140,14 @@ local function as_table(controller, date, signals)
   for i, one in ipairs(signals) do
     position[i] = one.position
     rows[i + 1] = { (one.name:gsub("%c", "?")) }
-    for c, column in ipairs(COLUMNS) do
-      local value = one[column[1]]
-      rows[1][c + 1] = value and column[1]
-      rows[i + 1][c + 1] = value and column[2](value)
+  end
+  for _, column in ipairs(COLUMNS) do
+    local field, write = column[1], column[2]
+    if signals[1][field] then
+      table.insert(rows[1], field)
+      for i, one in ipairs(signals) do
+        table.insert(rows[i + 1], write(one[field]))
+      end
     end
   end
   local lag, speed = controller.lag, controller.tuning.speed
@@ -162,8 +182,8 @@ local function as_json(controller, date, signals)
     local fields = { '"name": ' .. quoted(one.name) }
     for _, column in ipairs(COLUMNS) do
       local value = one[column[1]]
-      fields[#fields + 1] = value
-        and quoted(column[1]) .. ": " .. text.number(value)
+      local write = type(value) == "string" and quoted or text.number
+      fields[#fields + 1] = value and quoted(column[1]) .. ": " .. write(value)
     end
     objects[i] = "  {" .. table.concat(fields, ", ") .. "}"
   end
@@ -176,22 +196,23 @@ local SIZE = check.number { min = 1e-9, max = 1e18 }
 ---@param arguments table
 function signal.run(arguments)
   local controller = load_controller(arguments)
-  local history = controller:own_assets(prices.read(arguments))
+  local read = prices.read(arguments)
+  local history = controller:own_assets(read)
   series.check_prices(WHERE, history)
-  local names = controller.names
-  local holdings =
-    per_asset(names, "--holdings", arguments.holdings or "0", check.number())
+  local holdings = holdings_of(controller, arguments.holdings)
   local signals = signals_of(controller, history, holdings)
   check_frequency(controller, history)
+  add_contracts(signals, read.reading.held)
   if arguments.capital then
     local capital = flags.value(arguments.capital)
-    local units = per_asset(names, "--lot", arguments.lot or "1", SIZE)
+    local lot = flags.value(arguments.lot or "1")
+    local units = options.per_asset(WHERE, "--lot", lot, controller.names, SIZE)
     add_lots(signals, check.value(WHERE, "--capital", capital, SIZE), units)
+  elseif arguments.lot then
+    check.fail(WHERE, "--lot needs --capital")
   end
   local write = arguments.json and as_json or as_table
-  local page = write(controller, history.dates[#history.dates], signals)
-  assert(io.stdout:write(page, "\n"))
-  assert(io.stdout:flush())
+  say(write(controller, history.dates[#history.dates], signals))
 end
 
 return signal

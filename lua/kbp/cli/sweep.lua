@@ -4,6 +4,7 @@ local flags = require "kbp.cli.flags"
 local kbp = require "kbp"
 local prices = require "kbp.cli.prices"
 local progress = require "kbp.cli.progress"
+local say = require "kbp.cli.say"
 
 local sweep = { summary = "Run and rank experiments over a grid of options." }
 
@@ -95,11 +96,11 @@ end
 function sweep.run(arguments)
   local made = sweep_of(arguments)
   if not arguments.shard then
-    print(prices.summary(made.fixed.prices))
+    say(prices.summary(made.fixed.prices))
   end
   if not arguments.merge then
     local counts = run_shard(made, arguments.shard or "1/1")
-    print(
+    say(
       ("Jobs run: %d. Results kept from before: %d."):format(
         counts.ran,
         counts.kept
@@ -107,7 +108,7 @@ function sweep.run(arguments)
     )
   end
   if not arguments.shard then
-    print((assert(made:merge())))
+    say(assert(made:merge()))
   end
 end
 

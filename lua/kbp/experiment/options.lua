@@ -361,7 +361,9 @@ function options.per_asset(where, option, given, names, rule)
   for i, name in ipairs(names) do
     local number = given
     if type(given) == "table" then
-      number = given[i] or given[name]
+      number = given[i]
+        or given[name]
+        or check.fail(where, "%s has no number for %s", option, name)
     end
     numbers[i] = check.value(where, option .. " of " .. name, number, rule)
   end
