@@ -53,7 +53,9 @@ end
 ---@return true? done
 ---@return string? message
 function files.make_folder(folder)
+  local hosts_own = rawget(_G, "lfs") -- which the rock replaces as it loads
   local lfs = require "lfs"
+  rawset(_G, "lfs", hosts_own)
   for stop in folder:gmatch "[^/]+()" do
     local path = folder:sub(1, stop - 1)
     local made, cause = lfs.mkdir(path)
