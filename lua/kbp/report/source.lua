@@ -12,6 +12,8 @@ local source = {}
 
 local LONGEST_ARRAY = 500
 local PLAIN = { boolean = true, number = true, string = true }
+local KEYWORDS = " and break do else elseif end false for function goto if in "
+  .. "local nil not or repeat return then true until while "
 
 ---Sixteen hexadecimal digits that change with any byte.
 ---@param bytes string
@@ -74,7 +76,7 @@ local function items_of(map, notes)
     named[key] = type(key) == "string" and write(item, notes) or nil
   end
   for _, key in ipairs(check.keys(named)) do
-    local bare = key:find "^[a-z_]+$" and load(key .. " = 0")
+    local bare = key:find "^[a-z_]+$" and not KEYWORDS:find(" " .. key .. " ")
     items[#items + 1] = (bare and key or ("[%q]"):format(key))
       .. " = "
       .. named[key]
