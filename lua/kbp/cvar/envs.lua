@@ -65,6 +65,10 @@ local PAIRS_OPTIONS = {
 local Pairs = {}
 Pairs.__index = Pairs
 
+local SELF = check.rule("an environment (call it with a colon)", function(value)
+  return getmetatable(value) == Pairs
+end)
+
 ---@param where string
 ---@param market table the history, steps, lag and cost
 ---@param first integer
@@ -114,6 +118,7 @@ end
 ---@return kbp.PairsEnv later
 function Pairs:split(fraction)
   local where = "env:split"
+  check.value(where, "self", self, SELF)
   local rule = check.number { above = 0, max = 1 }
   local share = check.value(where, "the fraction", fraction or 0.7, rule)
   local middle = self.first + math.floor(share * (self.last - self.first))

@@ -29,11 +29,16 @@ function Result:__tostring()
   return require("kbp.report.summary").of(self)
 end
 
+local RESULT = check.rule("a result", function(value)
+  return getmetatable(value) == Result
+end)
+
 ---Writes report.html and the CSV files.
 ---@param folder string
 ---@return string? path of the page
 ---@return string? message
 function Result:report(folder)
+  check.value("result:report", "self", self, RESULT)
   return require("kbp.report.experiment").write(self, folder)
 end
 

@@ -102,7 +102,9 @@ local COST =
   check.either(FRACTION, check.rule("one per asset", check.table.accept))
 
 options.model = check.rule("a model with fit and predict", function(model)
-  return type(model) == "table" and model.fit and model.predict
+  return type(model) == "table"
+    and check.func.accept(model.fit)
+    and check.func.accept(model.predict)
 end)
 
 local MODEL = check.either(
