@@ -3,6 +3,7 @@
 
 LUA        ?= lua5.4
 LUA_INCDIR ?= /usr/include/lua5.4
+LUA_LIBS   ?= -llua5.4
 BUILD      ?= .build/release
 CFLAGS     ?= -O2 -g
 LIBFLAG    ?= -shared
@@ -43,6 +44,7 @@ else ifneq ($(VECTOR),plain)
   $(error VECTOR must be avx2 or plain)
 endif
 CORE = $(BUILD)/kbp/core.so
+LOCALE = .build/locales/tr_TR
 
 ROCKSPEC = $(wildcard kbp-*.rockspec)
 LAUNCHER = lua/kbp/cli/kbp
@@ -55,7 +57,7 @@ MAKEFLAGS += --no-print-directory
 JOBS_FLAG = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 SETUP = CC='$(CC) $(INCLUDES)' LUA='$(LUA)' .ci/setup
 
-.PHONY: build demo test bench install uninstall dist clean always
+.PHONY: build hosts demo test bench install uninstall dist clean always
 .DELETE_ON_ERROR:
 
 build:
@@ -73,6 +75,19 @@ $(BUILD)/%.avx2.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(KBP_CFLAGS) $(CFLAGS) $(AVX2_CFLAGS) -MMD -MP -c -o $@ $<
 
+# The C hosts of the specs and the examples, and the specs' comma locale.
+hosts:
+	@$(MAKE) -s $(JOBS_FLAG) $(CORE) $(BUILD)/host $(BUILD)/embed $(LOCALE)
+
+$(BUILD)/host: $(patsubst %.c,$(BUILD)/%.o,$(wildcard spec/host/*.c))
+$(BUILD)/embed: $(BUILD)/examples/embed.o
+$(BUILD)/host $(BUILD)/embed:
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -pthread -o $@ $^ $(LUA_LIBS) -ldl -lm
+
+$(LOCALE):
+	@mkdir -p $(@D)
+	localedef -i tr_TR -f ISO-8859-9 $@
+
 # Rewritten only when the flags change, which then rebuilds everything.
 FLAGS = $(CC) $(KBP_CFLAGS) $(CFLAGS) $(LDFLAGS) $(KBP_LIBS)
 $(BUILD)/flags: always
@@ -87,7 +102,7 @@ demo:
 # SPEC narrows the run: make test SPEC=spec/paths
 test:
 	@$(SETUP) build test
-	@$(MAKE) build
+	@$(MAKE) hosts
 	$(LUA) "$$(command -v busted)" $(SPEC)
 
 # ONLY narrows the run: make bench ONLY=search

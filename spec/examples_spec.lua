@@ -1,3 +1,4 @@
+local experiments = require "spec.support.experiments"
 local lfs = require "lfs"
 local support = require "spec.support"
 
@@ -31,6 +32,42 @@ describe("the example", function()
       assert.matches("%S", output)
     end)
   end
+end)
+
+describe("the example C host", function()
+  local function embed(controller, bars)
+    local folder <close> = support.scratch()
+    return support.run(
+      "sh",
+      "-c",
+      '"$0" "$1" <"$2"',
+      support.build .. "/embed",
+      support.write(folder "controller", controller),
+      support.write(folder "bars", bars)
+    )
+  end
+
+  it("prints what decide gives, bar by bar", function()
+    local prices = experiments.prices()
+    local controller = experiments.run({ prices = prices }).controller
+    local bars, lines, position = {}, {}, nil
+    for row = 1, controller.history + 5 do
+      bars[row] = ("%a %a %a\n"):format(table.unpack(prices.values:row(row)))
+      if row >= controller.history then
+        position = controller:decide(prices:slice(1, row), position)
+        lines[#lines + 1] = ("%.6f %.6f %.6f\n"):format(table.unpack(position))
+      end
+    end
+    local outcome = { embed(controller:dump(), table.concat(bars)) }
+    assert.same({ table.concat(lines), "", 0 }, outcome)
+    assert.are_not.equal(lines[1], lines[2])
+  end)
+
+  it("reports a file that is no controller", function()
+    local _, errors, status = embed("text", "")
+    assert.matches("not saved by kbp", errors)
+    assert.equal(1, status)
+  end)
 end)
 
 describe("the code on the page", function()

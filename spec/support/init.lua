@@ -89,6 +89,9 @@ end
 support.lua = arg[-1]
 support.launcher = "lua/kbp/cli/kbp"
 
+-- The folder of the build under test, which also holds the C hosts.
+support.build = package.searchpath("kbp.core", package.cpath):match "(.*)/kbp/"
+
 -- Runs the kbp command, with the results of support.run.
 function support.kbp(...)
   return support.run(support.lua, support.launcher, ...)
