@@ -19,6 +19,10 @@ local policy = {}
 local Policy = {}
 Policy.__index = Policy
 
+local SELF = check.rule("a policy (call it with a colon)", function(value)
+  return getmetatable(value) == Policy
+end)
+
 local SOFTMAX_RATE, GAUSSIAN_RATE = 0.2, 0.1
 
 -- A control's deviation starts at the first share of its range, and stays
@@ -180,6 +184,7 @@ end
 ---@return number[]
 function Policy:probabilities(state, cost, step)
   local where = "policy:probabilities"
+  check.value(where, "self", self, SELF)
   if self.form ~= "discrete" then
     check.fail(where, "the actions are continuous; call policy:distribution")
   end
@@ -195,6 +200,7 @@ end
 ---@return number|number[] deviation
 function Policy:distribution(state, cost, step)
   local where = "policy:distribution"
+  check.value(where, "self", self, SELF)
   if self.form == "discrete" then
     check.fail(where, "the actions are discrete; call policy:probabilities")
   end
@@ -215,6 +221,7 @@ end
 ---@param step? integer
 ---@return integer|number|number[]
 function Policy:act(state, rng, cost, step)
+  check.value("policy:act", "self", self, SELF)
   if rng == nil then
     check.fail("policy:act", "the second argument must be a kbp.cvar.rng")
   end
@@ -236,6 +243,7 @@ local SAVED = {
 ---@param self kbp.Policy
 ---@return table
 local function saved_state(self)
+  check.value("policy:save", "self", self, SELF)
   local actions = {
     discrete = self.outputs,
     control = self.low and { low = self.low[1], high = self.high[1] },
