@@ -3,6 +3,22 @@
 -- what it calls, and needs other rocks only for the parts that use them.
 
 ---@class kbp
+---@field matrix fun(rows: number[][]): kbp.Matrix
+---@field series fun(fields: table): kbp.Series
+---@field read_prices fun(files: any, options?: table): kbp.Series?, string?
+---@field roll fun(source: any, options?: table): kbp.Series?, string?
+---@field portfolio fun(options: kbp.PortfolioOptions): kbp.Problem
+---@field process fun(options: kbp.ProcessOptions): kbp.Problem
+---@field graph fun(options: kbp.GraphOptions): kbp.Graph
+---@field utility fun(what: kbp.UtilityLike, options?: table): kbp.Utility
+---@field metrics kbp.Metrics
+---@field interval fun(r: number[], name: string, given?: table): number, number
+---@field krr fun(options?: kbp.KrrOptions): kbp.Model
+---@field linear fun(options?: kbp.LinearOptions): kbp.Model
+---@field load fun(path: string, options?: table): any, string?
+---@field loads fun(bytes: string, options?: table): any, string?
+---@field experiment fun(options: table): kbp.Experiment
+---@field sweep fun(options: table): kbp.Sweep
 local kbp = { version = "0.1.0" }
 
 ---A public name's module, and its field there unless it is the module itself.

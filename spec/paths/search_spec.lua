@@ -86,7 +86,12 @@ describe("search", function()
   it("passes over no path whose tail is among the best", function()
     for seed, q in ipairs { 0.05, 0.13, 0.5, 0.9, 0.25, 0.7 } do
       local problem = kbp.portfolio {
-        prices = problems.window(seed, seed > 4 and 101 or 31, 3, seed == 3 and 1),
+        prices = problems.window(
+          seed,
+          seed > 4 and 101 or 31,
+          3,
+          seed == 3 and 1
+        ),
         cost = 0.002,
         compound = seed % 2 == 0,
       }
