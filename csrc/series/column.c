@@ -83,10 +83,27 @@ static inline bool read_cell(const kbp_column_job *job, const kbp_form *form,
   return exists;
 }
 
+/* In a wide table each row of a column is in another page, so the scan asks
+ * ahead: first for where a cell starts, and later for its text. gcc would drop
+ * a call to this as having no effect. */
+__attribute__((always_inline)) static inline void
+prefetch(const kbp_grid *grid, size_t row, size_t column) {
+  enum { NEAR = 8, FAR = 24 };
+  if (row + FAR >= grid->row_count)
+    return;
+  kbp_grid_row near = grid->rows[row + NEAR], far = grid->rows[row + FAR];
+  if (column < near.cells && column < far.cells) {
+    __builtin_prefetch(grid->starts + far.first + column);
+    __builtin_prefetch(grid->text + grid->starts[near.first + column]);
+  }
+}
+
 kbp_status kbp_column_resume(kbp_column *scan, const kbp_grid *grid) {
   const kbp_column_job job = scan->job;
   for (; scan->done < job.count; scan->done++) {
-    kbp_cell cell = kbp_grid_cell(grid, kbp_column_row(scan), job.column);
+    size_t row = kbp_column_row(scan);
+    prefetch(grid, row, job.column);
+    kbp_cell cell = kbp_grid_cell(grid, row, job.column);
     take_shape(cell, &scan->shape);
     uint8_t place = *find_slot(scan);
     if (!place)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "series/calendar.h"
+#include "series/word.h"
 
 /* The roles that take digits, then those that are only present or not. */
 static const char LETTERS[] = "ifeYyQMDhmsHNX-~%AP<";
@@ -53,7 +54,8 @@ static const double POWERS_OF_TEN[EXACT_POWER + 1] = {
 
 static void add_digit(kbp_form *form, uint8_t role, uint8_t offset) {
   kbp_form_run *last = form->run_count ? &form->runs[form->run_count - 1] : 0;
-  if (last && last->role == role && last->offset + last->length == offset)
+  if (last && last->role == role && last->offset + last->length == offset &&
+ last->length < KBP_WORD)
     last->length++;
   else
     form->runs[form->run_count++] = (kbp_form_run){role, offset, 1};
@@ -76,10 +78,12 @@ void kbp_form_compile(kbp_form *form, const char *letters, const char *shape,
 }
 
 /* Appends a run's digits to `value`, modulo 2^64. */
-static uint64_t append_run(uint64_t value, kbp_form_run run, const char *text) {
-  for (size_t i = 0; i < run.length; i++)
-    value = value * 10 + (uint64_t)(text[run.offset + i] - '0');
-  return value;
+static inline uint64_t append_run(uint64_t value, kbp_form_run run,
+                                  const char *text) {
+  static const uint32_t scales[KBP_WORD + 1] = {
+      1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+  return value * scales[run.length] +
+         kbp_word_digits(kbp_word_load(text + run.offset), run.length);
 }
 
 static int to_field(uint64_t value) {

@@ -24,7 +24,7 @@ enum {
   KBP_FORM_ROLES = 20,
 };
 
-/* A stretch of digits with one meaning. */
+/* Up to a word of digits with one meaning. */
 typedef struct {
   uint8_t role, offset, length;
 } kbp_form_run;

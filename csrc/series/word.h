@@ -29,4 +29,13 @@ static inline uint64_t kbp_word_find(uint64_t word, unsigned char first,
   return ~(carried | offsets) & top;
 }
 
+/* The number in the first `count` bytes, from 1 to 8, which are digits. Pairs
+ * are summed first, then fours, then the eight. */
+static inline uint64_t kbp_word_digits(uint64_t word, unsigned count) {
+  word = (word & kbp_word_repeat(0x0F)) << (8 * (KBP_WORD - count));
+  word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+  word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+  return (word * 10000 + (word >> 32)) & UINT32_MAX;
+}
+
 #endif

@@ -143,7 +143,8 @@ end
 
 ---The parts of a series of the tracks.
 ---@param tracks kbp.Track[]
----@return table
+---@return table parts
+---@return kbp.Matrix seconds
 function join.tracks(tracks)
   check_names(tracks)
   local clocks, axis = align(tracks)
@@ -171,12 +172,11 @@ function join.tracks(tracks)
     reading.held[name] = last_holding(tracks[i], seconds[i], common)
   end
   return {
-    dates = core.date_texts(common),
     names = names,
     values = values,
     rolls = has_rolls and join_rolls(tracks, clocks, common:column(1)) or nil,
     reading = reading,
-  }
+  }, common
 end
 
 return join

@@ -5,7 +5,6 @@ local clock = require "kbp.data.clock"
 local core = require "kbp.core"
 local delivery = require "kbp.data.delivery"
 local file = require "kbp.data.reader.file"
-local join = require "kbp.data.join"
 local reader = require "kbp.data.reader"
 local refusal = require "kbp.data.refusal"
 local series = require "kbp.data.series"
@@ -149,7 +148,7 @@ end
 ---@param options table
 ---@return kbp.Series
 local function roll_arrays(quotes, options)
-  return series.adopt(join.tracks { to_track(quotes, options) })
+  return series.of_tracks { to_track(quotes, options) }
 end
 
 ---Rolls the contracts in a file, in each of several, or in arrays.

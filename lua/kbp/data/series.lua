@@ -15,7 +15,24 @@ local series = {}
 ---@field rolls? kbp.Matrix 1 where a position is rolled at the row's close
 ---@field reading? kbp.Reading if the series was read or joined
 local Series = { __name = "kbp.series" }
-Series.__index = Series
+
+-- The seconds of each series whose dates have not been asked for yet. A million
+-- strings take longer to make than their file takes to read.
+---@type table<kbp.Series, kbp.Matrix>
+local UNWRITTEN = setmetatable({}, { __mode = "k" })
+
+function Series:__index(key)
+  if key == "dates" and UNWRITTEN[self] then
+    self.dates, UNWRITTEN[self] = core.date_texts(UNWRITTEN[self]), nil
+    return self.dates
+  end
+  return Series[key]
+end
+
+function Series:__pairs()
+  local _ = self.dates
+  return next, self
+end
 
 local WHERE = "kbp.series"
 
@@ -28,9 +45,26 @@ local OPTIONS = {
 
 ---Makes a series of parts that are known to be sound, and keeps them.
 ---@param parts table
+---@param seconds? kbp.Matrix in place of the dates
 ---@return kbp.Series
-function series.adopt(parts)
+function series.adopt(parts, seconds)
+  UNWRITTEN[parts] = seconds
   return setmetatable(parts, Series)
+end
+
+---The dates as a column of seconds.
+---@param prices kbp.Series
+---@return kbp.Matrix
+function series.seconds(prices)
+  local dates = rawget(prices, "dates")
+  return dates and calendar.column(dates) or UNWRITTEN[prices]
+end
+
+---The assets of tracks, on the dates that all have.
+---@param tracks kbp.Track[]
+---@return kbp.Series
+function series.of_tracks(tracks)
+  return series.adopt(join.tracks(tracks))
 end
 
 ---@param value any
@@ -187,7 +221,7 @@ function Series:join(...)
   local tracks, all = {}, table.pack(self, ...)
   for i = 1, all.n do
     local one = check.value("series:join", "each argument", all[i], series.rule)
-    local dates = clock.new(calendar.column(one.dates))
+    local dates = clock.new(series.seconds(one))
     dates.path = "series " .. i
     for column, name in ipairs(one.names) do
       tracks[#tracks + 1] = {
@@ -198,8 +232,7 @@ function Series:join(...)
       }
     end
   end
-  local parts, message = refusal.catch(join.tracks, tracks)
-  return parts and series.adopt(parts), message
+  return refusal.catch(series.of_tracks, tracks)
 end
 
 ---@return string

@@ -3,7 +3,6 @@ local check = require "kbp.check"
 local date_forms = require "kbp.data.reader.date_forms"
 local file = require "kbp.data.reader.file"
 local grammar = require "kbp.data.reader.grammar"
-local join = require "kbp.data.join"
 local refusal = require "kbp.data.refusal"
 local series = require "kbp.data.series"
 
@@ -132,9 +131,9 @@ local function read_and_join(sources, assets, read_file)
     files[i] = found.reading
   end
   tell_apart(tracks)
-  local parts = join.tracks(assets and keep_assets(tracks, assets) or tracks)
-  parts.reading.files = files
-  return series.adopt(parts)
+  local prices = series.of_tracks(assets and keep_assets(tracks, assets) or tracks)
+  prices.reading.files = files
+  return prices
 end
 
 ---Reads files with `read_file`, and joins their assets.
