@@ -6,6 +6,8 @@
 
 enum { GAP = 8 }; /* zeros before the sums, which a narrow refit reads */
 
+enum { FEW_CELLS = 32 };
+
 static size_t pad(size_t count) {
   return (count + KBP_MAX_LANES - 1) / KBP_MAX_LANES * KBP_MAX_LANES;
 }
@@ -15,6 +17,9 @@ kbp_status kbp_critic_clear(kbp_critic *critic) {
   critic->width = critic->channels == 1 ? 1 : pad(critic->channels);
   critic->cells = pad(critic->layout.nodes * critic->width);
   critic->shard_size = (critic->width == 1 ? 4 : 2) * critic->cells;
+  critic->twin =
+      critic->width == 1 && critic->cells <= FEW_CELLS ? critic->shard_size : 0;
+  critic->shard_size += critic->twin;
   size_t tables = 2 * critic->cells + GAP;
   free(critic->values);
   critic->values = kbp_alloc_zero(tables + critic->shards * critic->shard_size,

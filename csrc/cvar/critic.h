@@ -31,6 +31,10 @@ typedef struct {
    * squared. Threads fill separate shards, which are added in a fixed order. */
   double *sums;
   size_t shard_size;
+
+  /* Or 0. In a tiny table each row would wait for the last one's sum, so odd
+   * rows add to a second copy, this far on. */
+  size_t twin;
 } kbp_critic;
 
 /* Makes empty tables for a critic whose fields down to `shards` are set. After

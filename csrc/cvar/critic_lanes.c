@@ -31,10 +31,11 @@ KBP_INLINE void follow_axis(kbp_block *block, const kbp_axis *axis,
   double drift = axis->drift, density = axis->density;
   double low = axis->low + (axis->input == KBP_COST_INPUT ? block->eta : 0);
   double top = (double)(int)axis->nodes - (above ? 1 + 0x1p-40 : 1);
+  bool drifts = axis->input == KBP_COST_INPUT;
   low -= above ? 0 : 0.5;
   for (size_t i = 0, count = block->count; i < count; i += KBP_LANES) {
     kbp_lanes x = kbp_lanes_load(input + i) - low;
-    if (drift != 0)
+    if (drifts)
       x -= drift * kbp_lanes_load(step + i);
     x = kbp_lanes_clamp(x * density, 0, top);
     indices node = __builtin_convertvector(x, indices), sum;
@@ -94,16 +95,12 @@ static void find_cells(kbp_block *block, const kbp_grid *grid, size_t first) {
 /* Interpolates between the two values at each lane's node. */
 KBP_INLINE kbp_lanes between(const double *values, const int32_t *node,
                              kbp_lanes above) {
-#ifdef KBP_LEVEL_AVX2
-  kbp_lanes even = _mm256_loadu2_m128d(values + node[2], values + node[0]);
-  kbp_lanes odd = _mm256_loadu2_m128d(values + node[3], values + node[1]);
-  kbp_lanes lower = _mm256_unpacklo_pd(even, odd);
-  kbp_lanes upper = _mm256_unpackhi_pd(even, odd);
-#else
-  kbp_lanes lower = {values[node[0]], values[node[1]]};
-  kbp_lanes upper = {values[node[0] + 1], values[node[1] + 1]};
-#endif
-  return lower + above * (upper - lower);
+  const double *places[KBP_LANES];
+  KBP_UNROLL
+  for (size_t lane = 0; lane < KBP_LANES; lane++)
+    places[lane] = values + node[lane];
+  kbp_pair ends = kbp_pair_load(places);
+  return ends.first + above * (ends.second - ends.first);
 }
 
 KBP_INLINE void read_narrow(const kbp_block *block, size_t corners,
@@ -151,7 +148,8 @@ KBP_INLINE void transpose(kbp_lanes x[4]) {
 
 /* Adds the first `rows` of the vector of rows at `i`. */
 KBP_INLINE void gather_rows(const kbp_block *block, size_t i, size_t rows,
-                            double *const *corner, size_t corners) {
+                            double *const *corner, size_t corners,
+                            size_t twin) {
   enum { PARTS = 4 / KBP_LANES };
   kbp_lanes residual = kbp_lanes_load(block->residual + i);
   kbp_lanes above = kbp_lanes_load(block->above[0] + i);
@@ -161,7 +159,8 @@ KBP_INLINE void gather_rows(const kbp_block *block, size_t i, size_t rows,
   KBP_UNROLL
   for (size_t part = 0; part < 4; part++) {
     size_t row = i + part / PARTS;
-    size_t at = 4 * (size_t)block->node[row] + part % PARTS * KBP_LANES;
+    size_t at = 4 * (size_t)block->node[row] + part % PARTS * KBP_LANES +
+                part / PARTS % 2 * twin;
     KBP_UNROLL
     for (size_t k = 0; k < corners; k++)
       if (part / PARTS < rows)
@@ -171,16 +170,16 @@ KBP_INLINE void gather_rows(const kbp_block *block, size_t i, size_t rows,
 }
 
 KBP_INLINE void gather_narrow(const kbp_block *block, size_t corners,
-                              double *sums) {
+                              double *sums, size_t twin) {
   double *corner[KBP_MAX_CORNERS];
   KBP_UNROLL
   for (size_t k = 0; k < corners; k++)
     corner[k] = sums + 4 * block->corner[k];
   size_t left = block->count % KBP_LANES, whole = block->count - left;
   for (size_t i = 0; i < whole; i += KBP_LANES)
-    gather_rows(block, i, KBP_LANES, corner, corners);
+    gather_rows(block, i, KBP_LANES, corner, corners, twin);
   if (left > 0)
-    gather_rows(block, whole, left, corner, corners);
+    gather_rows(block, whole, left, corner, corners, twin);
 }
 
 /* How many of the vector of channels from `first` are not padding. */
@@ -266,7 +265,7 @@ KBP_INLINE void visit_grid(const kbp_critic *critic, kbp_block *block,
     if (!located && pairs > 1)
       share_corners(block, 1, smooth);
     if (sums)
-      gather_narrow(block, pairs, sums);
+      gather_narrow(block, pairs, sums, pairs == 1 ? critic->twin : 0);
     else
       read_narrow(block, pairs, critic->values);
   } else {
@@ -309,9 +308,10 @@ void KBP_LEVEL(kbp_critic_gather)(const kbp_critic *critic, kbp_block *block,
 }
 
 static void merge_shards(const kbp_critic *critic) {
-  size_t size = critic->shard_size;
+  size_t size = critic->twin ? critic->twin : critic->shard_size;
+  size_t parts = critic->shards * (critic->twin ? 2 : 1);
   double *total = critic->sums;
-  for (size_t shard = 1; shard < critic->shards; shard++) {
+  for (size_t shard = 1; shard < parts; shard++) {
     double *part = total + shard * size;
     for (size_t i = 0; i < size; i += KBP_LANES) {
       add_to(total + i, kbp_lanes_load(part + i));

@@ -15,17 +15,13 @@ typedef struct {
   double correction; /* likewise */
 } recipe;
 
-/* What the backward pass knows of an episode. */
-typedef struct {
-  double in_tail; /* 1 or 0 */
-  double chance;  /* Q after the step */
-  double rest;    /* costs to go times Q; or Z less the variates to go */
-} carry;
+/* What the backward pass knows of each episode is a pair of numbers. The first
+ * is Q after the step, negated if the episode is in the tail. The second is the
+ * costs to go times Q; or Z less the variates to go. */
+enum { CHANCE, REST };
 
-_Static_assert(sizeof(carry) == KBP_TAPE_CARRIES * sizeof(double), "");
-
-KBP_INLINE carry *carry_at(const kbp_tape *tape, size_t row) {
-  return (carry *)tape->carry + (ptrdiff_t)tape->episode[row];
+KBP_INLINE double *carry_at(const kbp_tape *tape, size_t row) {
+  return tape->carry + KBP_TAPE_CARRIES * (ptrdiff_t)tape->episode[row];
 }
 
 /* Without an eta, or by its own choice, an estimator takes the batch's. */
@@ -45,8 +41,9 @@ static void start_carries(const kbp_estimator *estimator, const kbp_tape tape,
   for (size_t i = 0; i < tape.episodes; i++) {
     double in_tail =
         kbp_lanes_where(kbp_lanes_fill(tape.total[i]) >= edge, 1)[0];
-    ((carry *)tape.carry)[i] =
-        (carry){in_tail, in_tail, counts * in_tail * (tape.total[i] - eta)};
+    double *carry = tape.carry + KBP_TAPE_CARRIES * i;
+    carry[CHANCE] = 0 - in_tail; /* and never -0 */
+    carry[REST] = counts * in_tail * (tape.total[i] - eta);
   }
 }
 
@@ -73,35 +70,77 @@ static void weigh_controlled(const kbp_tape tape, kbp_block *block) {
     for (size_t a = 0; a <= tape.shape.outputs; a++)
       variates += kbp_lanes_load(tape.effect + a * tape.stride + i) *
                   kbp_lanes_load(tape.shock + a * tape.stride + i);
-    kbp_lanes_store(tape.weight + i, variates);
+    kbp_lanes_store(block->residual + i - first, variates);
   }
   for (size_t i = end; i-- > first;) {
-    double rest = carry_at(&tape, i)->rest -= tape.weight[i];
-    tape.weight[i] = block->residual[i - first] = rest - tape.value[i];
+    double *residual = &block->residual[i - first];
+    double rest = carry_at(&tape, i)[REST] -= *residual;
+    tape.weight[i] = *residual = rest - tape.value[i];
   }
 }
 
-/* Only what depends on an episode's later rows is left to the scalar loop. */
-KBP_INLINE void weigh_predicted(const kbp_tape tape, kbp_block *block,
-                                recipe use) {
-  _Alignas(64) double before[KBP_BLOCK_ROWS], past[KBP_BLOCK_ROWS];
-  const double *value = tape.value + block->row, *cost = tape.cost + block->row;
-  double *weight = tape.weight + block->row, eta = block->eta;
-  size_t first = block->row, count = block->count;
-  for (size_t i = 0; i < count; i += KBP_LANES) {
-    kbp_lanes paid = kbp_lanes_load(tape.paid + first + i);
-    kbp_lanes_store(before + i,
-                    kbp_lanes_clamp(kbp_lanes_load(value + i), 0, 1));
-    kbp_lanes_store(past + i, use.correction * (paid - eta));
-  }
-  _Pragma("GCC unroll 4") for (size_t i = count; i-- > 0;) {
-    carry *episode = carry_at(&tape, first + i);
-    double after = episode->chance, rest = episode->rest + after * cost[i];
-    weight[i] = rest + (after - before[i]) * past[i];
-    block->residual[i] = episode->in_tail - value[i];
-    episode->chance = before[i];
-    episode->rest = use.later * rest;
-  }
+/* A block's part of the columns that a predictor needs. */
+typedef struct {
+  const double *episode, *paid, *cost, *value;
+  double *weight, *residual, *carry;
+  double eta;
+} columns;
+
+/* A whole vector of numbers, or else one in every lane. */
+KBP_INLINE kbp_lanes get(const double *from, bool whole) {
+  return whole ? kbp_lanes_load(from) : kbp_lanes_fill(*from);
+}
+
+KBP_INLINE void set(double *to, kbp_lanes x, bool whole) {
+  if (whole)
+    kbp_lanes_store(to, x);
+  else
+    *to = x[0];
+}
+
+/* Weighs row i; or a whole vector of rows, each of another episode. */
+KBP_INLINE void weigh_predicted_at(columns at, size_t i, recipe use,
+                                   bool whole) {
+  double *carry[KBP_LANES];
+  KBP_UNROLL
+  for (size_t lane = 0; lane < KBP_LANES; lane++)
+    carry[lane] =
+        at.carry + KBP_TAPE_CARRIES * (ptrdiff_t)at.episode[i + whole * lane];
+  kbp_pair carried = kbp_pair_load((const double *const *)carry);
+  kbp_mask sign = (kbp_mask)carried.first & INT64_MIN;
+  kbp_lanes in_tail = 0.5 - (kbp_lanes)(sign | (kbp_mask)kbp_lanes_fill(0.5));
+  kbp_lanes value = get(at.value + i, whole);
+  kbp_lanes before = kbp_lanes_clamp(value, 0, 1),
+            after = kbp_lanes_abs(carried.first);
+  kbp_lanes past = use.correction * (get(at.paid + i, whole) - at.eta);
+  kbp_lanes rest = carried.second + after * get(at.cost + i, whole);
+  set(at.weight + i, rest + (after - before) * past, whole);
+  set(at.residual + i, in_tail - value, whole);
+  carried = (kbp_pair){(kbp_lanes)(sign | (kbp_mask)before), use.later * rest};
+  kbp_pair_store(carry, carried, whole ? KBP_LANES : 1);
+}
+
+KBP_INLINE bool are_distinct(kbp_lanes x) {
+#ifdef KBP_LEVEL_AVX2
+  return !kbp_mask_bits((x == (kbp_lanes){x[1], x[2], x[3], x[0]}) |
+                        (x == (kbp_lanes){x[2], x[3], x[0], x[1]}));
+#else
+  return x[0] != x[1];
+#endif
+}
+
+KBP_INLINE void weigh_predicted(kbp_block *block, recipe use) {
+  const kbp_tape *tape = block->tape;
+  size_t row = block->row;
+  columns at = {tape->episode + row, tape->paid + row,   tape->cost + row,
+                tape->value + row,   tape->weight + row, block->residual,
+                tape->carry,         block->eta};
+  for (size_t left = block->count; left > 0;)
+    if (left >= KBP_LANES &&
+        are_distinct(kbp_lanes_load(at.episode + left - KBP_LANES)))
+      weigh_predicted_at(at, left -= KBP_LANES, use, true);
+    else
+      weigh_predicted_at(at, --left, use, false);
 }
 
 static void weigh_block(const kbp_estimator *estimator, kbp_block *block,
@@ -113,10 +152,10 @@ static void weigh_block(const kbp_estimator *estimator, kbp_block *block,
     KBP_LEVEL(kbp_critic_read)(critic, block);
   if (block->tape->has_effects)
     weigh_controlled(*block->tape, block);
-  else if (use.later == 1) /* the usual case, with the product folded away */
-    weigh_predicted(*block->tape, block, (recipe){1, use.correction});
+  else if (use.later == 1 && use.correction == 1) /* pcvar: the products fold */
+    weigh_predicted(block, (recipe){1, 1});
   else
-    weigh_predicted(*block->tape, block, use);
+    weigh_predicted(block, use);
   if (critic->values && shard != KBP_NO_SHARD)
     KBP_LEVEL(kbp_critic_gather)(critic, block, (size_t)shard);
 }
@@ -130,7 +169,7 @@ static kbp_status weigh(const kbp_estimator *estimator, kbp_tape *tape,
   tape->has_effects = kbp_estimator_controls(estimator);
   if (!tape->has_effects && !kbp_estimator_predicts(estimator)) {
     for (size_t i = 0; i < tape->rows; i++)
-      tape->weight[i] = carry_at(tape, i)->rest;
+      tape->weight[i] = carry_at(tape, i)[REST];
     return KBP_OK;
   }
   kbp_status status = estimator->consult

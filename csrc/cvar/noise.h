@@ -18,7 +18,7 @@ void KBP_LEVELS(kbp_noise_start,
 /* These fill `count` places, at least one, and less than 2 * KBP_MAX_LANES
  * more. */
 
-/* Uniform on [0, 1). */
+/* Uniform on [0, 1), and independent to 32 bits. */
 void KBP_LEVELS(kbp_noise_uniform,
                 (kbp_noise * noise, double *to, size_t count));
 

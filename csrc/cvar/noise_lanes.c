@@ -11,8 +11,8 @@ void KBP_LEVEL(kbp_noise_start)(kbp_noise *noise, uint64_t seed,
       noise->state[word][lane] = kbp_random_bits(&source);
 }
 
-/* One step of xoshiro256+, whose top 52 bits make a fraction. */
-KBP_INLINE kbp_lanes draw(kbp_bits s[4]) {
+/* One step of xoshiro256+. */
+KBP_INLINE kbp_bits draw(kbp_bits s[4]) {
   kbp_bits bits = s[0] + s[3], shifted = s[1] << 17;
   s[2] ^= s[0];
   s[3] ^= s[1];
@@ -20,17 +20,26 @@ KBP_INLINE kbp_lanes draw(kbp_bits s[4]) {
   s[0] ^= s[3];
   s[2] ^= shifted;
   s[3] = s[3] << 45 | s[3] >> 19;
+  return bits;
+}
+
+/* The fraction whose digits are the top 52 bits. */
+KBP_INLINE kbp_lanes fraction(kbp_bits bits) {
   return (kbp_lanes)(bits >> 12 | (kbp_bits)kbp_lanes_fill(1)) - 1;
 }
 
+/* Each half of a draw leads one fraction. */
 void KBP_LEVEL(kbp_noise_uniform)(kbp_noise *noise, double *to, size_t count) {
   for (size_t lane = 0; lane < KBP_MAX_LANES; lane += KBP_LANES) {
     kbp_bits s[4];
     KBP_UNROLL
     for (int word = 0; word < 4; word++)
       memcpy(&s[word], &noise->state[word][lane], sizeof *s);
-    for (size_t i = 0; i < count; i += KBP_MAX_LANES)
-      kbp_lanes_store(to + i + lane, draw(s));
+    for (size_t i = 0; i < count; i += 2 * KBP_MAX_LANES) {
+      kbp_bits bits = draw(s);
+      kbp_lanes_store(to + i + lane, fraction(bits));
+      kbp_lanes_store(to + i + KBP_MAX_LANES + lane, fraction(bits << 32));
+    }
     KBP_UNROLL
     for (int word = 0; word < 4; word++)
       memcpy(&noise->state[word][lane], &s[word], sizeof *s);
@@ -45,7 +54,8 @@ void KBP_LEVEL(kbp_noise_normal)(kbp_noise *noise, double *to, size_t count) {
   size_t half = ((count - 1) / KBP_MAX_LANES / 2 + 1) * KBP_MAX_LANES;
   KBP_LEVEL(kbp_noise_uniform)(noise, to, 2 * half);
   for (size_t i = 0; i < half; i += KBP_LANES)
-    kbp_lanes_store(to + i, -2 * kbp_lanes_log(1 - kbp_lanes_load(to + i)));
+    kbp_lanes_store(to + i,
+                    -2 * kbp_lanes_log_in_range(1 - kbp_lanes_load(to + i)));
   for (size_t i = 0; i < half; i += KBP_LANES) {
     kbp_lanes radius = kbp_lanes_sqrt(kbp_lanes_load(to + i));
     kbp_lanes half_angle = pi * (kbp_lanes_load(to + half + i) - 0.5);

@@ -24,7 +24,7 @@ static bool carry_over(const kbp_turn *turn) {
 /* Records the totals of the episodes that ended, and fills their next rows
  * from the end of the list. Returns how many are left. */
 static size_t retire(const kbp_turn *turn) {
-  enum { BLOCK = 32 };
+  enum { BLOCK = 64 };
   const kbp_tape tape = *turn->tape;
   size_t next = turn->row + turn->count, left = turn->count;
   for (size_t block = (left - 1) / BLOCK + 1; block-- > 0;) {
@@ -35,7 +35,7 @@ static size_t retire(const kbp_turn *turn) {
       kbp_lanes done = kbp_lanes_load(tape.done + turn->row + first + i);
       ended |= (uint64_t)kbp_mask_bits(done != 0) << i;
     }
-    for (ended &= (UINT64_C(1) << size) - 1; ended;) {
+    for (ended &= UINT64_MAX >> (BLOCK - size); ended;) {
       unsigned highest = 63 - (unsigned)__builtin_clzll(ended);
       size_t gap = next + first + highest, last = next + --left;
       ended ^= UINT64_C(1) << highest;

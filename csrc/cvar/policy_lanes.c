@@ -102,7 +102,7 @@ KBP_INLINE void find_odds(const kbp_policy *policy, const kbp_turn *turn,
   }
   for (size_t a = 1; a < to.columns; a++)
     for (size_t i = 0; i < to.count; i += KBP_LANES)
-      set(to, a, i, kbp_lanes_exp(get(to, a, i)));
+      set(to, a, i, kbp_lanes_quick_exp(get(to, a, i)));
 }
 
 KBP_INLINE kbp_lanes sum_odds(group odds, size_t row) {

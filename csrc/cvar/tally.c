@@ -2,15 +2,8 @@
 
 #include <math.h>
 
-static void note_worst(kbp_tally *tally, double cost, size_t ties) {
-  double rounding = 1e-13 * fabs(cost);
-  if (cost < tally->worst - rounding)
-    return;
-  if (cost > tally->worst + rounding) {
-    tally->worst = cost;
-    tally->ties = 0;
-  }
-  tally->ties += ties;
+static double rounding(double cost) {
+  return 1e-13 * fabs(cost);
 }
 
 kbp_tally kbp_tally_tape(const kbp_tape *tape, double eta) {
@@ -23,9 +16,12 @@ kbp_tally kbp_tally_tape(const kbp_tape *tape, double eta) {
     in_tail += cost >= eta;
     tally.excess += 0.5 * (distance + (cost - eta));
     tally.distance += distance;
-    note_worst(&tally, cost, 1);
+    tally.worst = tally.worst > cost ? tally.worst : cost;
   }
   tally.in_tail = (double)in_tail;
+  double edge = tally.worst - rounding(tally.worst);
+  for (size_t i = 0; i < tape->episodes; i++)
+    tally.ties += tape->total[i] >= edge;
   return tally;
 }
 
@@ -38,5 +34,10 @@ void kbp_tally_merge(kbp_tally *tally, const kbp_tally *more) {
   tally->in_tail += more->in_tail;
   tally->excess += more->excess;
   tally->distance += more->distance;
-  note_worst(tally, more->worst, more->ties);
+  if (more->worst > tally->worst + rounding(more->worst)) {
+    tally->worst = more->worst;
+    tally->ties = more->ties;
+  } else if (more->worst >= tally->worst - rounding(more->worst)) {
+    tally->ties += more->ties;
+  }
 }

@@ -13,7 +13,7 @@
 
 enum {
   KBP_TAPE_PADDING = 16,
-  KBP_TAPE_CARRIES = 3,
+  KBP_TAPE_CARRIES = 2,
   KBP_TAPE_MAX_CELLS = 1 << 27,
   KBP_MAX_INPUTS = 256, /* numbers in a state, or features made from it */
   KBP_MAX_OUTPUTS = 64, /* discrete actions, or continuous controls */
