@@ -78,7 +78,7 @@ static int new_graph(lua_State *L) {
     kbp_raise(L, GRAPH ": more than the limit of %d edges", KBP_MAX_EDGES);
   graph->edges = kbp_arena_alloc(&graph->arena, count, sizeof(kbp_edge));
   if (!graph->edges)
-    kbp_check_status(L, KBP_NOMEM);
+    kbp_raise(L, "not enough memory");
   for (size_t e = 0; e < count; e++)
     graph->edges[e] = read_edge(L, graph, (lua_Integer)e + 1);
   graph->source = read_end(L, graph, SOURCE);

@@ -56,6 +56,7 @@ static int64_t count_stems(kbp_cutoff *c, const kbp_split *split) {
                slack + middles->slack[i]);
   int64_t stems = end > first ? (int64_t)(end - first) : 0;
   c->stems += stems;
+  /* A band that holds most of the routes bins each of them. */
   bool is_wide = !is_probe && c->k - c->low.count > c->low.count;
   return HEAD_COST + stems +
          (is_wide && c->found > before ? c->found - before : 0);

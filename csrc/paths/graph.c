@@ -151,8 +151,9 @@ kbp_status kbp_graph_solve(kbp_graph *graph, size_t *negative) {
   s.marks = kbp_arena_zero(&work, nodes, sizeof *s.marks);
   s.heap.entries =
       kbp_arena_alloc(&work, graph->edge_count + 1, sizeof(kbp_heap_entry));
-  kbp_status status =
-      kept->failed || work.failed ? KBP_NOMEM : solve(graph, &s, negative);
+  bool grouped = graph->leaving.first && s.entering.first;
+  bool ready = grouped && !kept->failed && !work.failed;
+  kbp_status status = ready ? solve(graph, &s, negative) : KBP_NOMEM;
   kbp_arena_release(&work);
   return status;
 }

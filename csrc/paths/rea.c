@@ -203,14 +203,18 @@ static size_t descend(kbp_rea *rea, node *n) {
   }
 }
 
+/* Where the walk's first detour leads, if it has one and that node is made. */
+static const node *node_after(const kbp_rea *rea, link walk) {
+  return walk.item == NONE ? NULL : rea->nodes[rea->detours[walk.item].to];
+}
+
 /* The last walk's detour offers its next remainder; the best candidate wins. */
 static void add_walk(const kbp_rea *rea, node *n) {
   link next = n->walks[n->count - 1];
-  const detour *way = next.item == NONE ? NULL : &rea->detours[next.item];
-  const node *ahead = way ? rea->nodes[way->to] : NULL;
+  const node *ahead = node_after(rea, next);
   kbp_heap *heap = &n->candidates;
   if (ahead && (size_t)++next.rank < ahead->count) {
-    next.gain = way->gain + ahead->walks[next.rank].gain;
+    next.gain = rea->detours[next.item].gain + ahead->walks[next.rank].gain;
     if (heap->count > 0 && heap->entries[0].gain > next.gain)
       next = kbp_heap_replace(heap, next);
   } else if (heap->count > 0) {
@@ -220,8 +224,8 @@ static void add_walk(const kbp_rea *rea, node *n) {
     return;
   }
   n->walks[n->count++] = next;
-  ahead = rea->nodes[rea->detours[next.item].to];
-  if (ahead && ahead->walks)
+  ahead = node_after(rea, next);
+  if (ahead && ahead->walks) /* what the next call will read */
     __builtin_prefetch(ahead->walks + next.rank + 1);
 }
 

@@ -115,7 +115,7 @@ static bool next_share(kbp_cursor *c) {
     int64_t room =
         c->walker.bound - c->walker.slack - c->middles->slack[c->middle];
     size_t routes = kbp_slots(kbp_list_within(endings, room));
-    size_t stems = 1 + SHARE_ROUTES / routes;
+    size_t stems = 1 + SHARE_ROUTES / (routes + 1);
     stems = stems < c->end - c->middle ? stems : c->end - c->middle;
     c->share_end = c->middle + stems;
     int64_t ticket = c->weight >> TICKET_SHIFT;

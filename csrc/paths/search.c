@@ -86,7 +86,7 @@ static void run_worker(kbp_search *search, worker *w) {
       spent += routes;
     }
     w->scored += spent;
-    left = search->budget -= spent;
+    left = atomic_fetch_sub(&search->budget, spent) - spent;
   }
 }
 

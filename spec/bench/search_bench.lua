@@ -176,7 +176,8 @@ local function scaling()
     local megabytes, seconds = harness.isolated(([[
       local prices = require("spec.support.problems").window(%d, %d, %d)
       local start = os.clock()
-      kbp.portfolio { prices = prices, cost = 0.005 }:search { k = %d, threads = 1 }
+      local problem = kbp.portfolio { prices = prices, cost = 0.005 }
+      problem:search { k = %d, threads = 1 }
       print(os.clock() - start)]]):format(SEED, steps + 1, assets, k))
     local what = ("%d assets, %d steps, k = %g"):format(assets, steps, k)
     harness.row(what, tonumber(seconds))

@@ -70,7 +70,7 @@ function bootstrap.interval(returns, name, given)
   local options = check_options(name, given)
   local measure = utility.built_in(name, options)
   check.value(WHERE, "returns", returns, check.table)
-  measure:measure(returns) -- refuses what kbp.metrics would
+  measure:measure(returns, true) -- refuses what kbp.metrics would
   if name == "information" then
     local benchmark =
       check.value(WHERE, "benchmark", options.benchmark, check.table)

@@ -34,6 +34,7 @@ function Matrix:slice(first, last) end
 function Matrix:select(columns) end
 
 ---@class kbp.core
+---@field max_threads integer
 local core = {}
 
 ---@param rows number[][]|kbp.Matrix|kbp.Series

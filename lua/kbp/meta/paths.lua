@@ -154,19 +154,12 @@ function core.study(trellis, k, progress, ...) end
 
 ---Smooths a histogram with a Gaussian kernel, onto a coarser grid.
 ---@param counts kbp.Matrix|number[][]
----@param row_bandwidth number
----@param column_bandwidth number
+---@param down number the bandwidth, in rows
+---@param across number and in columns
 ---@param rows integer
 ---@param columns integer
 ---@return kbp.Matrix
-function core.density(
-  counts,
-  row_bandwidth,
-  column_bandwidth,
-  rows,
-  columns
-)
-end
+function core.density(counts, down, across, rows, columns) end
 
 ---@param x number
 ---@return number

@@ -62,21 +62,9 @@ local core = {}
 ---@param fields table what the utility shows as its own
 ---@param benchmark? number[]
 ---@param name string
----@param hurdle number
----@param periods number
----@param floor number
----@param q number
+---@param ... number the hurdle, periods, floor and q
 ---@return kbp.Utility
-function core.built_in_utility(
-  fields,
-  benchmark,
-  name,
-  hurdle,
-  periods,
-  floor,
-  q
-)
-end
+function core.built_in_utility(fields, benchmark, name, ...) end
 
 ---@param fields table
 ---@param fn function
@@ -88,3 +76,13 @@ function core.function_utility(fields, fn, batch, positions) end
 ---@param value any
 ---@return boolean
 function core.is_utility(value) end
+
+---A built-in's measure of each resample of the returns.
+---@param returns number[]
+---@param utility kbp.Utility
+---@param compound boolean
+---@param block integer
+---@param resamples integer
+---@param seed integer
+---@return number[]
+function core.bootstrap(returns, utility, compound, block, resamples, seed) end

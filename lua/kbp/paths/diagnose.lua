@@ -251,7 +251,7 @@ function diagnose.run(space, given)
     local target = describe(raw, raw[i], study.count)
     local top, reached =
       optimize.exactly(space, goal), target.best[#target.best]
-    target.name = goal.name or "utility " .. i
+    target.name = goal.name or ("utility " .. i)
     target.optimum = top and top.utility
     target.shortfall = top
       and (top.utility > reached and top.utility - reached or 0)
