@@ -41,19 +41,29 @@ typedef struct {
   kbp_lanes power, rest;
 } kbp_exponential;
 
-KBP_INLINE kbp_exponential kbp_lanes_exponential(kbp_lanes x) {
+/* The first half of the work: e^x = power * e^rest, with a small `rest`. */
+KBP_INLINE kbp_exponential kbp_lanes_reduce(kbp_lanes x) {
   const double log2_high = 0x1.62e42feep-1, log2_low = 0x1.a39ef35793c76p-33;
   const double rounder = KBP_ROUNDER + 1023; /* leaves a biased exponent */
   kbp_lanes shifted = x * 0x1.71547652b82fep0 + rounder;
   kbp_lanes whole = shifted - rounder;
   kbp_lanes r = (x - whole * log2_high) - whole * log2_low;
+  return (kbp_exponential){(kbp_lanes)((kbp_bits)shifted << 52), r};
+}
+
+/* The second half: e^r - 1, for such a `rest`. */
+KBP_INLINE kbp_lanes kbp_lanes_expm1_reduced(kbp_lanes r) {
   kbp_lanes r2 = r * r, r4 = r2 * r2;
   kbp_lanes low = (1. / 2 + r * (1. / 6)) + r2 * (1. / 24 + r * (1. / 120));
   kbp_lanes middle =
       (1. / 720 + r * (1. / 5040)) + r2 * (1. / 40320 + r * (1. / 362880));
   kbp_lanes high = (1. / 3628800 + r * (1. / 39916800)) + r2 * (1. / 479001600);
-  return (kbp_exponential){(kbp_lanes)((kbp_bits)shifted << 52),
-                           r + r2 * (low + r4 * (middle + r4 * high))};
+  return r + r2 * (low + r4 * (middle + r4 * high));
+}
+
+KBP_INLINE kbp_exponential kbp_lanes_exponential(kbp_lanes x) {
+  kbp_exponential e = kbp_lanes_reduce(x);
+  return (kbp_exponential){e.power, kbp_lanes_expm1_reduced(e.rest)};
 }
 
 /* For |x| under KBP_EXP_RANGE. */

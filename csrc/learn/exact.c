@@ -5,9 +5,12 @@
 #include "base/memory.h"
 #include "learn/system.h"
 
+/* The relative error left in a fit's coefficients. */
+#define TOLERANCE 1e-12
+
 static kbp_system system_of(const kbp_model *model) {
   return (kbp_system){model->exact.factor, model->exact.store.view,
-                      model->settings.lambda};
+                      model->settings.lambda, TOLERANCE};
 }
 
 static void drop_factor(kbp_exact *exact) {

@@ -6,10 +6,22 @@
 /* Sums are made for this many centers, and then turned into kernel values. */
 enum { BATCH = 128 };
 
-/* e^x for x <= 0, or 0 where it would be subnormal. */
-KBP_INLINE kbp_lanes exp_negative(kbp_lanes x) {
-  kbp_lanes value = kbp_lanes_exp_in_range(x);
-  return (kbp_lanes)((kbp_mask)value & (kbp_mask)(x > -KBP_EXP_RANGE));
+/* Replaces each sum by e^(rate * sum), where that is at most 1, and by 0 where
+ * it would be subnormal. Two loops with short chains of operations overlap
+ * better than one with a long chain. */
+KBP_INLINE void decay(double *sums, size_t count, double rate) {
+  kbp_lanes powers[BATCH / KBP_LANES];
+  for (size_t i = 0; i < count; i += KBP_LANES) {
+    kbp_lanes x = kbp_lanes_load(sums + i) * rate;
+    kbp_mask normal = (kbp_mask)(x > -KBP_EXP_RANGE);
+    kbp_exponential e = kbp_lanes_reduce(x);
+    powers[i / KBP_LANES] = (kbp_lanes)((kbp_mask)e.power & normal);
+    kbp_lanes_store(sums + i, (kbp_lanes)((kbp_mask)e.rest & normal));
+  }
+  for (size_t i = 0; i < count; i += KBP_LANES) {
+    kbp_lanes rest = kbp_lanes_expm1_reduced(kbp_lanes_load(sums + i));
+    kbp_lanes_store(sums + i, (1 + rest) * powers[i / KBP_LANES]);
+  }
 }
 
 KBP_INLINE kbp_lanes power(kbp_lanes base, int degree) {
@@ -44,16 +56,16 @@ KBP_INLINE void sum_tile(kbp_kernel_kind kind, const double *tile,
 KBP_INLINE void finish(kbp_kernel_kind kind, kbp_kernel kernel, double *sums,
                        size_t count) {
   double inverse_square = 1 / (kernel.sigma * kernel.sigma);
-  double decay =
-      kind == KBP_KERNEL_GAUSSIAN ? -inverse_square / 2 : -1 / kernel.sigma;
-  for (size_t i = 0; i < count; i += KBP_LANES) {
-    kbp_lanes sum = kbp_lanes_load(sums + i);
-    if (kind == KBP_KERNEL_POLYNOMIAL)
-      sum = power(sum * inverse_square + kernel.offset, kernel.degree);
-    else
-      sum = exp_negative(sum * decay);
-    kbp_lanes_store(sums + i, sum);
-  }
+  if (kind == KBP_KERNEL_GAUSSIAN)
+    decay(sums, count, -inverse_square / 2);
+  else if (kind == KBP_KERNEL_LAPLACIAN)
+    decay(sums, count, -1 / kernel.sigma);
+  else
+    for (size_t i = 0; i < count; i += KBP_LANES) {
+      kbp_lanes base =
+          kbp_lanes_load(sums + i) * inverse_square + kernel.offset;
+      kbp_lanes_store(sums + i, power(base, kernel.degree));
+    }
 }
 
 KBP_INLINE void evaluate(kbp_kernel_kind kind, const kbp_kernel *kernel,

@@ -10,9 +10,6 @@
 /* A factor in floats saves time from this many rows for each solution. */
 enum { ROWS_A_VECTOR = 200 };
 
-/* Refinement ends when the relative error left is about this small. */
-#define TOLERANCE 1e-12
-
 /* Kernel values are made for this many centers at a time, to stay in cache. */
 enum { CHUNK = 128 };
 
@@ -141,7 +138,7 @@ static kbp_status refine(const kbp_system *system, kbp_triangle factor,
     find_residual(system, solution, step);
     substitute(factor, step);
     double size = take_step(solution, step), rate = size / last;
-    if (size * rate <= TOLERANCE)
+    if (size * rate <= system->tolerance)
       return KBP_OK;
     if (!(rate < 0.25))
       return KBP_SINGULAR;

@@ -10,6 +10,7 @@ typedef struct {
   kbp_triangle gram; /* K, in doubles */
   kbp_examples examples;
   double lambda;
+  double tolerance; /* the relative error at which refinement ends */
 } kbp_system;
 
 /* Writes the rows of K from `first` on. The centers are the examples' own. */
@@ -32,7 +33,7 @@ void kbp_system_targets(const kbp_system *system, size_t first, size_t end,
                         kbp_matrix to);
 
 /* Solves for the first solution.cols examples alone, a row per output. With a
- * factor in floats it refines the solution to double precision, or returns
+ * factor in floats it refines the solution to the tolerance, or returns
  * KBP_SINGULAR. */
 kbp_status kbp_system_solve(const kbp_system *system, kbp_triangle factor,
                             kbp_matrix solution, const kbp_poll *poll);

@@ -9,6 +9,9 @@
 /* Rows are scored this many at a time. */
 enum { SCORED_BLOCK = 2048 };
 
+/* Ample for comparing errors, and one step of refinement mostly reaches it. */
+#define TOLERANCE 1e-7
+
 typedef struct {
   kbp_tuning tuning;
   kbp_model model; /* holds the centers */
@@ -79,9 +82,9 @@ static kbp_status solve_folds(search *self, const kbp_system *system,
 static kbp_status solve_lambda(search *self, kbp_system system,
                                kbp_triangle factor, size_t lambda) {
   system.lambda = self->tuning.lambdas[lambda];
-  /* The folds' mean work is about 0.4 of the last one's. */
+  /* The folds' mean work is 0.4 of the last one's, and half the steps do. */
   double vectors =
-      0.4 * (double)(self->tuning.fold_count * system.examples.y.cols);
+      0.2 * (double)(self->tuning.fold_count * system.examples.y.cols);
   kbp_status status = KBP_SINGULAR;
   factor.single = true;
   if (kbp_system_suits_single(&system, vectors))
@@ -96,7 +99,7 @@ static kbp_status solve_lambda(search *self, kbp_system system,
 
 static kbp_status solve_exact(search *self, kbp_examples trained) {
   size_t rows = trained.x.rows;
-  kbp_system system = {kbp_triangle_alloc(rows, false), trained, 0};
+  kbp_system system = {kbp_triangle_alloc(rows, false), trained, 0, TOLERANCE};
   kbp_triangle factor = kbp_triangle_alloc(rows, false);
   kbp_status status = system.gram.data && factor.data
                           ? kbp_centers_add(&self->model.centers, trained.x)
