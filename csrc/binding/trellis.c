@@ -73,23 +73,25 @@ const int32_t *kbp_check_route(lua_State *L, int index,
   return route;
 }
 
-/* trellis:describe(route) -> total, returns, positions */
+/* trellis:describe(route, with positions) -> total, returns, positions */
 static int trellis_describe(lua_State *L) {
-  size_t rows = kbp_trellis_rows(&kbp_check_trellis(L, 1)->trellis, true);
+  bool positions = lua_toboolean(L, 3);
+  size_t rows = kbp_trellis_rows(&kbp_check_trellis(L, 1)->trellis, positions);
   size_t cells = rows * (1 + KBP_TILE);
   double *shared = kbp_push_matrix(L, 1, cells + rows * KBP_TILE).data;
   const kbp_trellis *trellis = &kbp_check_trellis(L, 1)->trellis;
   const int32_t *route = kbp_check_route(L, 2, trellis);
   memset(shared, 0, cells * sizeof *shared);
-  double gain = kbp_rows_add_route((kbp_rows){shared, 1, true}, trellis, route,
-                                   0, trellis->depth, 1);
+  double gain = kbp_rows_add_route((kbp_rows){shared, 1, positions}, trellis,
+                                   route, 0, trellis->depth, 1);
   kbp_run run = {shared, shared + rows, 1};
   kbp_block block = {trellis->ledger, rows, &run, 1, shared + cells, NULL};
   KBP_BEST(kbp_block_returns)(&block, &run, 0, block.scratch);
   lua_pushnumber(L, gain * trellis->gain_grain);
   kbp_push_returns(L, block.scratch, block.ledger.steps);
-  kbp_push_positions(L, &block, &run, 0);
-  return 3;
+  if (positions)
+    kbp_push_positions(L, &block, &run, 0);
+  return 2 + positions;
 }
 
 /* trellis:follow(positions) -> the route that holds them, or nil */

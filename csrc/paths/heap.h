@@ -1,7 +1,8 @@
-/* A binary heap with the greatest gain on top. */
+/* A binary heap with the greatest gain on top, and of those the lowest rank. */
 #ifndef KBP_PATHS_HEAP_H
 #define KBP_PATHS_HEAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,9 +17,14 @@ typedef struct {
   size_t count;
 } kbp_heap;
 
+/* It has no branch to mispredict. */
+static inline bool kbp_heap_precedes(kbp_heap_entry a, kbp_heap_entry b) {
+  return (a.gain > b.gain) | ((a.gain >= b.gain) & (a.rank < b.rank));
+}
+
 static inline void kbp_heap_push(kbp_heap *heap, kbp_heap_entry entry) {
   size_t at = heap->count++;
-  for (; at > 0 && heap->entries[(at - 1) / 2].gain < entry.gain;
+  for (; at > 0 && kbp_heap_precedes(entry, heap->entries[(at - 1) / 2]);
        at = (at - 1) / 2)
     heap->entries[at] = heap->entries[(at - 1) / 2];
   heap->entries[at] = entry;
@@ -31,8 +37,8 @@ static inline kbp_heap_entry kbp_heap_replace(kbp_heap *heap,
   size_t at = 0;
   for (size_t child = 1; child < heap->count; child = 2 * at + 1) {
     size_t sibling = child + (child + 1 < heap->count);
-    child += entries[sibling].gain > entries[child].gain; /* with no branch */
-    if (entries[child].gain <= entry.gain)
+    child += kbp_heap_precedes(entries[sibling], entries[child]);
+    if (!kbp_heap_precedes(entries[child], entry))
       break;
     entries[at] = entries[child];
     at = child;

@@ -208,14 +208,16 @@ static const node *node_after(const kbp_rea *rea, link walk) {
   return walk.item == NONE ? NULL : rea->nodes[rea->detours[walk.item].to];
 }
 
-/* The last walk's detour offers its next remainder; the best candidate wins. */
+/* The last walk's detour offers its next remainder; the best candidate wins.
+ * Among equals that is the earliest remainder, or ties would make every walk a
+ * long chain of new ones. */
 static void add_walk(const kbp_rea *rea, node *n) {
   link next = n->walks[n->count - 1];
   const node *ahead = node_after(rea, next);
   kbp_heap *heap = &n->candidates;
   if (ahead && (size_t)++next.rank < ahead->count) {
     next.gain = rea->detours[next.item].gain + ahead->walks[next.rank].gain;
-    if (heap->count > 0 && heap->entries[0].gain > next.gain)
+    if (heap->count > 0 && kbp_heap_precedes(heap->entries[0], next))
       next = kbp_heap_replace(heap, next);
   } else if (heap->count > 0) {
     next = kbp_heap_pop(heap);

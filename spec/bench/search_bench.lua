@@ -76,6 +76,12 @@ local function engines()
     harness.row(what, seconds, PEER, published)
   end
   beside("W1, paths, reading total", time_paths(W1, 1, 1e6))
+  local traced = harness.time(function()
+    for path in portfolio(W1):paths(1e5) do
+      assert(path.returns)
+    end
+  end)
+  harness.row("paths, reading returns, k = 1e5", traced)
   beside("W1, joint trellis", time_search(W1, { max_gross = 3 }, 1e6))
   beside("W1, no cost", time_search(W1, { cost = 0 }, 1e6))
   for _, method in ipairs { "optimize", "diagnose" } do

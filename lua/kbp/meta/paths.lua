@@ -21,10 +21,11 @@ local Trellis = {}
 function Trellis:walks() end
 
 ---@param route string
+---@param with_positions boolean
 ---@return number total
 ---@return number[] returns
 ---@return integer[][] positions
-function Trellis:describe(route) end
+function Trellis:describe(route, with_positions) end
 
 ---@param positions integer[][]
 ---@return string? route the one that holds them

@@ -31,10 +31,12 @@ end)
 ---@return fun(): kbp.Path?
 function Graph:paths(count)
   local network = check.value("paths", "self", self, SELF).network
-  return enumerate(network:walks(), count, function(route)
+  local tracer = {}
+  function tracer.path(_, route)
     local nodes, edges = network:describe(route)
     return { nodes = nodes, edges = edges }
-  end)
+  end
+  return enumerate(network:walks(), count, tracer)
 end
 
 ---@param given kbp.GraphOptions

@@ -64,7 +64,7 @@ local function add_frontier(space, goal, seeds)
     routes[#routes + 1] = core.frontier_optimum(trellis, ratio)
   end
   for _, route in ipairs(routes) do
-    local _, _, positions = trellis:describe(route)
+    local _, _, positions = trellis:describe(route, true)
     seeds[#seeds + 1] = space.trellis:follow(positions)
   end
 end

@@ -30,9 +30,7 @@ end
 ---@return fun(): kbp.Path?
 function Problem:paths(count)
   local space = space_of(self, "paths")
-  return enumerate(space.trellis:walks(), count, function(route)
-    return space:path(route)
-  end)
+  return enumerate(space.trellis:walks(), count, space)
 end
 
 ---The best of the k best paths.

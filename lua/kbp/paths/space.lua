@@ -37,11 +37,23 @@ end
 ---@param trellis? kbp.core.Trellis if not the space's own
 ---@return kbp.Path
 function Space:path(route, trellis)
-  local total, returns, positions = (trellis or self.trellis):describe(route)
+  local total, returns, positions = (trellis or self.trellis):describe(
+    route,
+    true
+  )
   local path = self.decode and self.decode(positions)
     or { returns = returns, positions = positions }
   path.total, path.utility = total, total
   return path
+end
+
+---@param route string
+---@return number[]
+function Space:returns(route)
+  if self.decode then
+    return self:path(route).returns
+  end
+  return (select(2, self.trellis:describe(route, false)))
 end
 
 ---The utility, with a process's choices turned into its states and actions.
