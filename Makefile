@@ -131,5 +131,5 @@ dist:
 clean:
 	rm -rf .build
 
-include .ci/checks.mk
+include .ci/checks.mk .ci/fuzz.mk
 -include $(OBJECTS:.o=.d)

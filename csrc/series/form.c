@@ -55,7 +55,7 @@ static const double POWERS_OF_TEN[EXACT_POWER + 1] = {
 static void add_digit(kbp_form *form, uint8_t role, uint8_t offset) {
   kbp_form_run *last = form->run_count ? &form->runs[form->run_count - 1] : 0;
   if (last && last->role == role && last->offset + last->length == offset &&
- last->length < KBP_WORD)
+      last->length < KBP_WORD)
     last->length++;
   else
     form->runs[form->run_count++] = (kbp_form_run){role, offset, 1};

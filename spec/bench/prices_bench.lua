@@ -35,19 +35,20 @@ local function write_bars(rows, header, date, bars)
 end
 
 -- Each read runs in a new process, as the peer's does.
-local function measure(call)
+local function measure(call, field)
   local source = [[
-    local function read() assert(kbp.%s(%q)) end
+    local function read() return assert(kbp.%s(%q)).%s end
     read()
     local peak = io.open "/proc/self/status":read "a":match "VmHWM:%%s*(%%d+)"
     print(require "spec.bench.harness".time(read), peak / 1024)]]
-  local _, printed = harness.isolated(source:format(call, path))
+  local _, printed = harness.isolated(source:format(call, path, field))
   local seconds, megabytes = printed:match "(%S+)%s+(%S+)"
   return tonumber(seconds), tonumber(megabytes)
 end
 
 local function compare(what, kind)
-  local seconds, megabytes = measure "read_prices"
+  local seconds, megabytes =
+    measure("read_prices", kind == "strings" and "dates" or "values")
   local peer = PYTHON
     and kind
     and support.run(PYTHON, "spec/bench/peers/prices.py", kind, path)
@@ -68,6 +69,7 @@ compare("2,500 bars", "bars")
 write_bars(1000000, HEADER, "!%F %T", bars)
 local million = compare("a million bars", "bars")
 compare("the same, pandas told to keep the close alone", "close")
+compare("the same, and both write out the dates as strings", "strings")
 harness.row(
   "kbp inspect on them",
   harness.time(function()
@@ -115,7 +117,7 @@ write("date,contract,price\n", 100000, function(row)
   local contract = ("%d%02d"):format(month // 12, month % 12 + 1)
   return os.date("!%F,", day) .. contract .. prices[row % #prices + 1]
 end)
-harness.row("kbp.roll, 100,000 quotes", (measure "roll"))
+harness.row("kbp.roll, 100,000 quotes", (measure("roll", "values")))
 
 if not PYTHON then
   harness.note "pandas is skipped: KBP_PYTHON is not set"

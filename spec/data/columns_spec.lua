@@ -74,6 +74,17 @@ describe("the price column, by its label,", function()
     end
   end)
 
+  it("tells fields from tickers that read like them", function()
+    local header = "Price,Close,Close,Open,Open\nTicker,LOW,PX,LOW,PX\nDate,,,,"
+    reads("LOW PX" .. CLOSES, file(header, "11,21,1,2", "13,23,3,4"))
+  end)
+
+  it("is a plain price among other figures", function()
+    for _, names in ipairs { "Price,Cap,Shares,Yield", "OBS_VALUE,A,B,C" } do
+      reads("prices" .. CLOSE, both("Date," .. names))
+    end
+  end)
+
   it("is not mistaken among assets with such names", function()
     for _, names in ipairs {
       "LOW,OPEN,MSFT,KO",
@@ -171,6 +182,7 @@ describe("the price column, by its numbers,", function()
       bar.c, bar.a = close, close * (row < 30 and 0.9 or 0.91)
       bar.h = math.max(bar.o, close) * (1 + 0.005 * math.random())
       bar.l = math.min(bar.o, close) * (1 - 0.005 * math.random())
+      bar.s = 0.95 * close
       bar.v = math.random(50, 9000)
       for field, value in pairs(bar) do
         bar[field] = (",%.4f"):format(value)
@@ -194,10 +206,33 @@ describe("the price column, by its numbers,", function()
     end
   end)
 
+  it("overrules labels that only seem to name assets", function()
+    math.randomseed(3)
+    for _, header in ipairs {
+      "t,o,h,l,c",
+      ",0,1,2,3",
+      "Fecha,Precio de apertura,Precio máximo,Precio mínimo,Precio de cierre",
+    } do
+      local text, closes = random_bars(header, "ohlc")
+      local series = assert(data.read(text))
+      assert.same({ "prices" }, series.names, header)
+      assert.same(closes, series.values:column(1), header)
+    end
+  end)
+
+  it("is an adjusted close under an unknown label, beside a close", function()
+    math.randomseed(4)
+    local text, adjusted = random_bars("Datum,Schluss,Berichtigt", "ca")
+    assert.same(adjusted, assert(data.read(text)).values:column(1))
+    local closes
+    text, closes = random_bars("Date,Close,Stop,Factor Adjusted", "cso")
+    assert.same(closes, assert(data.read(text)).values:column(1))
+  end)
+
   it("is never sought among assets that lie between others", function()
     for seed = 1, 30 do
       math.randomseed(seed)
-      local rows, prices = {}, { 104, 102, 101, 99 }
+      local rows, prices = {}, { 100, 100, 100, seed % 2 == 0 and 100 or 101 }
       for row = 1, 25 + seed do
         for i, price in ipairs(prices) do
           prices[i] = price * (1 + 0.002 * support.normal())

@@ -48,6 +48,10 @@ describe("a date", function()
     end)
   end
 
+  it("may have an hour alone", function()
+    assert.same({ "2024-03-25 20:00:00" }, read { "2024-03-25 08-PM" })
+  end)
+
   it("may have its time in another column", function()
     local expected = { "2024-03-25 09:30:00", "2024-03-25 14:05:00" }
     for header, dates in pairs {

@@ -68,6 +68,11 @@ describe("the layout of a price file", function()
     end)
   end
 
+  it("may name its dates below its header", function()
+    local text = lines("Ticker,A", "Date,", "45294,1.6", "45293,1.5", "45295,2")
+    reads("A | 2024-01-02 1.5 | 2024-01-03 1.6 | 2024-01-04 2", text)
+  end)
+
   it("may have numbers as names", function()
     reads(
       "7203 600519 | 2024-01-02 1.5 20 | 2024-01-03 1.6 21",
@@ -148,6 +153,7 @@ describe("a file that holds no prices", function()
       "40900,21",
       "41300,19"
     ),
+    ["all in one cell"] = lines('"date,A"', '"2024-01-02,1.5"'),
     ["the dates run along a row"] = lines(
       ",2024-01-02,2024-01-03",
       "A,1.5,1.6"

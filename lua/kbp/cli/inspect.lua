@@ -53,9 +53,11 @@ end
 ---@param use? string
 ---@return string?
 local function columns_for(file, use)
-  local titles = {}
+  local titles, seen = {}, {}
   for _, column in ipairs(file.columns) do
-    titles[#titles + 1] = column.use == use and column.title or nil
+    if column.use == use and not seen[column.title] then
+      titles[#titles + 1], seen[column.title] = column.title, true
+    end
   end
   return titles[1] and refusal.list(titles)
 end

@@ -48,6 +48,24 @@ function join.refuse_repeat(place, name, values, first, second)
   )
 end
 
+---@param clocks kbp.Clock[]
+local function check_overlap(clocks)
+  local early, late = clocks[1].axis, clocks[1].axis
+  local paths = {}
+  for _, one in ipairs(clocks) do
+    local axis = one.axis
+    early = axis:get(axis.rows, 1) < early:get(early.rows, 1) and axis or early
+    late = axis:get(1, 1) > late:get(1, 1) and axis or late
+    paths[axis] = one.path
+  end
+  local ends = { early:get(early.rows, 1), late:get(1, 1) }
+  if ends[1] < ends[2] and paths[early] ~= paths[late] then
+    local dates = core.date_texts(ends)
+    local template = "%s ends on %s, before %s starts on %s"
+    refusal.raise(template, paths[early], dates[1], paths[late], dates[2])
+  end
+end
+
 ---The assets with the fewest prices are the likely cause.
 ---@param tracks kbp.Track[]
 ---@param priced integer[]
@@ -164,6 +182,7 @@ function join.tracks(tracks)
       second
     )
   elseif common.rows == 0 then
+    check_overlap(clocks)
     refuse_as_disjoint(tracks, priced)
   end
   local reading = { dropped = axis.rows - common.rows, missing = {}, held = {} }
@@ -176,7 +195,8 @@ function join.tracks(tracks)
     values = values,
     rolls = has_rolls and join_rolls(tracks, clocks, common:column(1)) or nil,
     reading = reading,
-  }, common
+  },
+    common
 end
 
 return join

@@ -15,6 +15,10 @@ def close():
     return pd.read_csv(path, parse_dates=[0], index_col=0, usecols=[0, 4])
 
 
+def strings():
+    return bars().index.astype(str).tolist()
+
+
 def european():
     return pd.read_csv(path, sep=";", decimal=",", thousands=".", index_col=0,
                        parse_dates=[0], date_format="%d/%m/%Y %H:%M")

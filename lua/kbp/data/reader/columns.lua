@@ -141,7 +141,8 @@ local function pick_plain_close(candidates)
   end) >= math.max(2, #candidates / 8)
   local closes = best_closes(plain)
   if not closes[1] and has_bars then
-    closes = best_closes(candidates) -- such as "Close adjusted for splits"
+    local described = best_closes(candidates) -- "Close adjusted for splits"
+    closes = #described == 1 and described or closes
   end
   local is_sure = closes[1] and words.IS_SURE[closes[1].role]
   local is_one_asset = has_bars or candidates.sheet.symbols
@@ -290,8 +291,9 @@ local function find_usable(sheet, rows)
   for _, test in ipairs {
     function(column)
       local is_close = is_plain(column) and rank(column) <= RANK.close
-      local is_numeric = column.kind == "number" or column.kind == "missing"
-      return (is_numeric or is_close) and is_labelled(column)
+      local is_sparse = column.kind == "missing" and not sheet.is_long
+      return (column.kind == "number" or is_sparse or is_close)
+        and is_labelled(column)
     end,
     function(column)
       return column.kind == "number" or column.kind == "ratio"

@@ -107,7 +107,10 @@ end
 ---@param assets? string[]
 local function assign(sheet, labels, assets)
   for number, column in ipairs(sheet.columns) do
-    column.label = labels[number]
+    local is_blank = column.kind == "missing"
+      and assets
+      and assets[number] == ""
+    column.label = is_blank and "" or labels[number]
     column.role, column.asset = words.role(column.label)
     if assets and assets[number] ~= "" then
       column.asset = assets[number]
@@ -136,7 +139,9 @@ function header.read(sheet, first)
   for above = first - 1, math.max(1, first - MOST_ROWS), -1 do
     local row = describe(sheet, above, numeric)
     rows[#rows + 1] = row
-    local is_header = row.filled >= 0.5 or row.names_dates and #row.labels > 1
+    local is_title = table.concat(row.labels, "", 2) == ""
+    local is_header = row.filled >= 0.5 and not is_title
+      or row.names_dates and sheet.grid:width(above) > 1
     if is_header and (not main or score(row) > score(main)) then
       main = row
     end

@@ -131,7 +131,8 @@ local function read_and_join(sources, assets, read_file)
     files[i] = found.reading
   end
   tell_apart(tracks)
-  local prices = series.of_tracks(assets and keep_assets(tracks, assets) or tracks)
+  local prices =
+    series.of_tracks(assets and keep_assets(tracks, assets) or tracks)
   prices.reading.files = files
   return prices
 end

@@ -6,9 +6,6 @@ local header = require "kbp.data.reader.header"
 
 local layout = {}
 
--- The comma is last, as it also occurs within numbers.
-local DELIMITERS = { "\t", ";", "|", "," }
-
 local HEAD_ROWS = 200 -- within which the table must start
 local CONVINCING_ROWS = 10
 local SAMPLE_ROWS = 48
@@ -100,9 +97,9 @@ end
 ---@param sheet kbp.Sheet
 ---@return integer[] rows the first few of them
 local function split(sheet)
-  local given, best = sheet.options.delimiter, {}
-  sheet.delimiter = given or ","
-  for _, delimiter in ipairs(given and { given } or DELIMITERS) do
+  local best = {}
+  sheet.delimiter = sheet.options.delimiter or ","
+  for _, delimiter in ipairs(sheet:delimiters()) do
     local rows = #best < CONVINCING_ROWS and find_data(sheet, delimiter) or {}
     if #rows > #best then
       sheet.delimiter, best = delimiter, rows
@@ -136,12 +133,14 @@ end
 ---@param row integer
 ---@return boolean
 local function counts_columns(sheet, row)
-  local grid, column = sheet.grid, 2
+  local grid = sheet.grid
   local start = grid:cell(row, 1) == "" and 2 or 1
-  while grid:cell(row, column) == tostring(column - start) do
-    column = column + 1
+  for column = start, grid:width(row) do
+    if grid:cell(row, column) ~= tostring(column - start) then
+      return false
+    end
   end
-  return column > math.max(2, grid:width(row))
+  return true
 end
 
 ---A title may hold a date too, but the row below it does not.
@@ -153,7 +152,8 @@ local function find_first(sheet, spine, inside)
   local kind = sheet:kind(inside, spine)
   local first = inside
   for row = inside - 1, 1, -1 do
-    if sheet:kind(row, spine) == kind and not counts_columns(sheet, row) then
+    local is_heading = sheet.grid:width(row) == 1 or counts_columns(sheet, row)
+    if sheet:kind(row, spine) == kind and not is_heading then
       local is_alone = row < first - 1
       if is_alone and (kind ~= "date" or not is_data(sheet, row, false)) then
         break

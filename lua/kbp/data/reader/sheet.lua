@@ -205,6 +205,16 @@ local FOREIGN = {
 }
 
 local CHUNK, SIGNATURE = 1 << 18, 512
+local EARLY_PIECE, EARLY_ROWS = 8, 4 -- of a first look at a large file
+
+-- The comma is last, as it also occurs within numbers.
+local DELIMITERS = { "\t", ";", "|", "," }
+
+---The delimiters that the file may have.
+---@return string[]
+function Sheet:delimiters()
+  return self.options.delimiter and { self.options.delimiter } or DELIMITERS
+end
 
 ---@param self kbp.Sheet
 ---@param head string
@@ -238,6 +248,9 @@ local function load(self)
       check_signature(self, chunk)
     end
     self:check_outcome(self.grid:append(chunk))
+    for _, delimiter in ipairs(piece == EARLY_PIECE and self:delimiters() or {}) do
+      self:check_outcome(self.grid:split(delimiter, EARLY_ROWS))
+    end
   end
   if self.options.encoding then
     self:check_outcome(self.grid:decode(self.options.encoding))
