@@ -22,8 +22,11 @@ function check.show(value)
   if type(value) == "number" then
     return text.number(value)
   elseif type(value) == "string" then
-    local cut = #value > LONGEST_SHOWN and "..." or ""
-    return '"' .. value:sub(1, LONGEST_SHOWN):gsub("%c", "?") .. cut .. '"'
+    if #value > LONGEST_SHOWN then -- and not within a character
+      local start = value:sub(1, LONGEST_SHOWN + 1)
+      value = start:gsub("[^\x80-\xBF]?[\x80-\xBF]*$", "", 1) .. "..."
+    end
+    return '"' .. value:gsub("%c", "?") .. '"'
   elseif value == nil or type(value) == "boolean" then
     return tostring(value)
   end

@@ -44,17 +44,13 @@ describe("files as people saved them", function()
         line:match(("([^\t]*)\t"):rep(7))
       local series = read(name, column)
       local dates, closes = series.dates, series.values:column(1)
-      assert.same(
-        {
-          tonumber(rows),
-          first,
-          tonumber(first_close),
-          last,
-          tonumber(last_close),
-        },
-        { #dates, dates[1], closes[1], dates[#dates], closes[#closes] },
-        name
-      )
+      assert.same({
+        tonumber(rows),
+        first,
+        tonumber(first_close),
+        last,
+        tonumber(last_close),
+      }, { #dates, dates[1], closes[1], dates[#dates], closes[#closes] }, name)
       count = count + 1
     end
     assert.is_true(count >= 28)
