@@ -84,6 +84,9 @@ $(BUILD)/embed: $(BUILD)/examples/embed.o
 $(BUILD)/host $(BUILD)/embed:
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -pthread -o $@ $^ $(LUA_LIBS) -ldl -lm
 
+# A sanitizer calls this file's realloc before it is ready to watch it.
+$(BUILD)/spec/host/memory.o: private override CFLAGS += -fno-sanitize=all
+
 $(LOCALE):
 	@mkdir -p $(@D)
 	localedef -i tr_TR -f ISO-8859-9 $@

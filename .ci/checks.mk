@@ -1,6 +1,6 @@
-# The contributor's targets: format, lint, sanitize, coverage and levels.
+# The contributor's targets: format, lint, sanitize, races, coverage and levels.
 
-.PHONY: format lint lint-c lint-lua sanitize coverage levels
+.PHONY: format lint lint-c lint-lua sanitize races coverage levels
 
 # FILES narrows `format` and `lint`: make lint FILES='csrc/learn lua/kbp/learn'
 FILES    ?= csrc lua spec examples .ci
@@ -18,14 +18,11 @@ lint:
 lint-c: $(addprefix lint/,$(filter %.c,$(C_FILES)))
 	$(if $(C_FILES),clang-format --dry-run -Werror $(C_FILES))
 
-# gcc finds some faults only while it optimises, so it compiles in full.
-STRICT = $(KBP_CFLAGS) -Werror
+# gcc's warnings need a full build, so .ci/run makes its own with -Werror.
+STRICT = clang $(KBP_CFLAGS) -Werror -fsyntax-only
 lint/%.c: always
-	gcc $(STRICT) -O2 -S -o /dev/null $*.c
-	clang $(STRICT) -fsyntax-only $*.c
-	$(if $(filter %_lanes.avx2,$*.$(VECTOR)), \
-	  gcc $(STRICT) $(AVX2_CFLAGS) -O2 -S -o /dev/null $*.c && \
-	  clang $(STRICT) $(AVX2_CFLAGS) -fsyntax-only $*.c)
+	$(STRICT) $*.c
+	$(if $(filter %_lanes.avx2,$*.$(VECTOR)),$(STRICT) $(AVX2_CFLAGS) $*.c)
 	clang-tidy --quiet $*.c -- $(KBP_CFLAGS) -fno-caret-diagnostics
 
 lint-lua:
@@ -47,12 +44,18 @@ sanitize:
 	@patchelf --add-needed "$$(gcc -print-file-name=libasan.so)" \
 	  --output $(SANITIZE)/lua "$$(command -v $(LUA))"
 	@$(MAKE) test CC=gcc BUILD=$(SANITIZE) LUA=$(SANITIZE)/lua \
-	  CFLAGS='-O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
+	  CFLAGS='-O1 -g1 -fno-omit-frame-pointer -fno-sanitize-recover=all \
 	    -fsanitize=address,undefined,float-cast-overflow'; \
 	status=$$?; \
-	for report in $$(grep -ls ERROR $(SANITIZE)/report.*); do \
+	for report in $$(grep -lsE 'ERROR|CHECK' $(SANITIZE)/report.*); do \
 	  cat $$report; status=1; \
 	done; exit $$status
+
+# ThreadSanitizer cannot see how OpenBLAS's own threads wait for each other.
+races: export OPENBLAS_NUM_THREADS = 1
+races:
+	@$(MAKE) test SPEC='--tags=threads spec/boundary' CC=gcc VECTOR=plain \
+	  BUILD=$(CURDIR)/.build/races CFLAGS='-O1 -g1 -fsanitize=thread'
 
 COVERAGE = $(CURDIR)/.build/coverage
 LEAST_COVERAGE = 90
@@ -60,7 +63,8 @@ coverage: export KBP_LINE_LOG = $(COVERAGE)/lines.log
 coverage: $(COVERAGE)/linelog.so
 	@find $(COVERAGE) -name '*.gcda' -delete && rm -f $(KBP_LINE_LOG)
 	@LUA_INIT_5_4='package.loadlib("$<", "luaopen_linelog")()' \
-	  $(MAKE) test CC=gcc BUILD=$(COVERAGE) CFLAGS='-O1 --coverage'
+	  $(MAKE) test CC=gcc BUILD=$(COVERAGE) CFLAGS='-O1 --coverage' \
+	    SPEC='--exclude-tags=boundary $(SPEC)'
 	@gcov --stdout $$(find $(COVERAGE) -name '*.gcno') 2>/dev/null \
 	  | $(LUA) .ci/coverage.lua $(LEAST_COVERAGE) $(KBP_LINE_LOG) \
 	    $(addprefix lua/,$(filter-out kbp/meta/%,$(MODULES)))
@@ -69,10 +73,11 @@ $(COVERAGE)/linelog.so: .ci/linelog.c
 	@mkdir -p $(@D)
 	@$(CC) $(KBP_CFLAGS) -O2 $(LIBFLAG) -Wl,-z,nodelete -o $@ $<
 
-# The specs at the plain vector level and under the other compiler, and that
-# build's answers against the usual one's.
+# The specs of the vector code at its plain level and under the other compiler,
+# and that build's answers against the usual one's.
 PLAIN = $(CURDIR)/.build/plain
 levels: build
-	@$(MAKE) test CC=clang VECTOR=plain BUILD=$(PLAIN)
+	@$(MAKE) test CC=clang VECTOR=plain BUILD=$(PLAIN) \
+	  SPEC='$(wildcard $(addprefix spec/,paths measure learn cvar))'
 	@$(LUA) .ci/answers.lua >$(PLAIN)/answers
 	@LUA_CPATH_5_4='$(PLAIN)/?.so;;' $(LUA) .ci/answers.lua $(PLAIN)/answers

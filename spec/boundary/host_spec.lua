@@ -18,7 +18,7 @@ local function passes(program, scenario, argument, variable)
         variable or "SCENARIO=" .. scenario,
         "timeout",
         "--foreground",
-        "300",
+        "120",
         program,
         ROOT .. "/spec/boundary/scenarios/" .. scenario .. ".lua",
         argument

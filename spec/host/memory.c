@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +20,19 @@ typedef enum { LUA, CORE, NEITHER } allocator;
 static _Atomic allocator target = NEITHER;
 static _Atomic lua_Integer requests, first, last;
 
-/* A relaxed load orders nothing, and so hides no race from the sanitizer. */
-static bool fails(allocator asked) {
-  if (asked != atomic_load_explicit(&target, memory_order_relaxed))
-    return false;
+static bool next_fails(void) {
   lua_Integer request = ++requests;
   return request >= first && request <= last;
 }
+
+/* Other callers, such as a sanitizer's runtime, may not survive a failure. */
+static bool fails_for(const void *caller) {
+  Dl_info library;
+  return target == CORE && dladdr(caller, &library) &&
+         strstr(library.dli_fname, "kbp/core.so") && next_fails();
+}
+
+#define CORE_FAILS() fails_for(__builtin_return_address(0))
 
 /* Copies to `function` the address that `name` would otherwise have had. */
 static void find_original(void *function, const char *name) {
@@ -35,27 +40,23 @@ static void find_original(void *function, const char *name) {
   memcpy(function, &address, sizeof address);
 }
 
-static void *plain_realloc(void *block, size_t size) {
-  static _Thread_local void *(*original)(void *, size_t);
-  if (!original)
-    find_original(&original, "realloc");
-  return original(block, size);
-}
-
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 void *realloc(void *block, size_t size) {
-  return fails(CORE) ? NULL : plain_realloc(block, size);
+  static __typeof__(realloc) *original; /* found before any thread starts */
+  if (!original)
+    find_original(&original, "realloc");
+  return CORE_FAILS() ? NULL : original(block, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size) {
-  return fails(CORE) ? NULL : memalign(alignment, size);
+  return CORE_FAILS() ? NULL : memalign(alignment, size);
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                    void *(*run)(void *), void *argument) {
   __typeof__(pthread_create) *original;
   find_original(&original, "pthread_create");
-  return fails(CORE) ? EAGAIN : original(thread, attributes, run, argument);
+  return CORE_FAILS() ? EAGAIN : original(thread, attributes, run, argument);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
@@ -68,7 +69,7 @@ void *host_allocate(void *unused, void *block, size_t old_size, size_t size) {
     return NULL;
   }
   bool grows = !block || size > old_size;
-  return grows && fails(LUA) ? NULL : plain_realloc(block, size);
+  return grows && target == LUA && next_fails() ? NULL : realloc(block, size);
 }
 
 /* starve("lua" or "core", first, last, fn, ...)
