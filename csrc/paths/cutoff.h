@@ -1,38 +1,31 @@
-/* Finds the slack that takes in exactly k routes, without scoring any.
- *
- * Each pass walks the stems and counts their endings. Probes close in on k from
- * below, and then histograms of a narrowing band of slack find the place. A
- * pass never counts far past k, however many routes tie. */
+/* Finds the slack that takes in exactly k routes. Probes close in on k from
+ * below, and then histograms of a narrowing band of slack find the place. No
+ * pass counts far past k, however many routes tie. */
 #ifndef KBP_PATHS_CUTOFF_H
 #define KBP_PATHS_CUTOFF_H
 
-#include "paths/split.h"
-
-enum { KBP_CUTOFF_BINS = 4096 };
+#include "paths/census.h"
 
 /* There are `count` routes of this slack or less. */
 typedef struct {
   int64_t slack, count;
-} kbp_census;
+} kbp_mark;
 
 typedef struct {
   int64_t k;
-  kbp_census earlier, low; /* the last two with at most k routes */
-  kbp_census high;         /* the nearest with more; a count of 0 is unknown */
-  int probes_left;         /* once there is a high */
+  int threads;
+  kbp_mark earlier, low; /* the last two with at most k routes */
+  kbp_mark high;         /* the nearest with more; a count of 0 is unknown */
+  int probes_left;       /* once there is a high */
   /* The answer: the routes of `low`, and this many of slack low.slack + 1. */
   int64_t ties;
-  /* The pass under way, which bins the slacks above `base`. */
   bool passing;
-  kbp_walker walker;
-  int64_t base, found, stems;
-  const kbp_list *middles; /* of the walker's head */
-  size_t middle;
-  int shift;
-  int64_t bins[KBP_CUTOFF_BINS];
+  kbp_census census;
 } kbp_cutoff;
 
-void kbp_cutoff_start(kbp_cutoff *cutoff, int64_t k);
+/* Sets up a zeroed cutoff. */
+void kbp_cutoff_start(kbp_cutoff *cutoff, int64_t k, int threads);
+void kbp_cutoff_release(kbp_cutoff *cutoff);
 
 /* Works until `*budget` stems are spent. KBP_DONE once the answer stands, with
  * the split built for it. */

@@ -7,14 +7,15 @@ enum {
 };
 
 void kbp_scan_start(kbp_scan *scan, const kbp_trellis *trellis, int64_t k,
-                    bool positions) {
+                    bool positions, int threads) {
   kbp_split_start(&scan->split, trellis, positions);
-  kbp_cutoff_start(&scan->cutoff, k);
+  kbp_cutoff_start(&scan->cutoff, k, threads);
   scan->count = k;
 }
 
 void kbp_scan_release(kbp_scan *scan) {
   kbp_split_release(&scan->split);
+  kbp_cutoff_release(&scan->cutoff);
 }
 
 kbp_status kbp_scan_prepare(kbp_scan *scan, int64_t *budget) {

@@ -18,7 +18,7 @@ typedef struct {
 
 /* Sets up a zeroed scan, which borrows the trellis. */
 void kbp_scan_start(kbp_scan *scan, const kbp_trellis *trellis, int64_t k,
-                    bool positions);
+                    bool positions, int threads);
 void kbp_scan_release(kbp_scan *scan);
 
 /* Prepares, until `*budget` stems are spent. KBP_DONE once the scan is ready,

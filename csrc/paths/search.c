@@ -35,7 +35,8 @@ kbp_search *kbp_search_open(const kbp_trellis *trellis,
   if (!search)
     return NULL;
   search->options = options;
-  kbp_scan_start(&search->scan, trellis, options.k, options.positions);
+  kbp_scan_start(&search->scan, trellis, options.k, options.positions,
+                 options.threads);
   return search;
 }
 

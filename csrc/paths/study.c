@@ -195,7 +195,7 @@ kbp_status kbp_study_run(kbp_study *study, const kbp_trellis *trellis,
   bool positions = false;
   for (size_t i = 0; i < study->target_count; i++)
     positions |= scorers[i].needs_positions;
-  kbp_scan_start(&s->scan, trellis, k, positions);
+  kbp_scan_start(&s->scan, trellis, k, positions, 1);
   kbp_status status = survey(s, poll);
   kbp_scan_release(&s->scan);
   free(s);

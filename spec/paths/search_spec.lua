@@ -145,6 +145,16 @@ describe("search", function()
     end
   end)
 
+  it("counts alike on any threads", function()
+    for seed, tick in ipairs { false, 0.01, 0.25, 1, 3 } do
+      local problem = window_problem(seed, tick, seed % 2 * 0.004)
+      local function run(threads)
+        return { problem:search { k = 12e5 + seed, threads = threads } }
+      end
+      assert.same(run(1), run(3))
+    end
+  end)
+
   it("scores a ruined account minus infinity", function()
     local problem = kbp.portfolio {
       prices = { { 200 }, { 50 }, { 0 } },
