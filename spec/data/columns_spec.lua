@@ -195,7 +195,7 @@ describe("the price column, by its numbers,", function()
 
   it("is the adjusted close, else the close, in any order", function()
     math.randomseed(1)
-    for _, fields in ipairs { "ohlcv", "cohl", "vlhco", "hlc", "ohlcav", "cv" } do
+    for fields in ("ohlcv cohl vlhco hlc ohlcav cv"):gmatch "%a+" do
       local header = ("Päivä" .. fields:gsub(".", ",Sarake_%0"))
       for _, head in ipairs { "", header } do
         local text, closes = random_bars(head, fields)

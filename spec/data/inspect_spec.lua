@@ -71,15 +71,14 @@ series
   end)
 
   -- The sanitizers need all the address space.
+  local CAPPED = 'ulimit -v 150000; %s | OPENBLAS_NUM_THREADS=1 "$@"'
   local capped = os.getenv "KBP_SANITIZED" and pending or it
   capped("refuses endless input past a limit, under a memory cap", function()
     for limit, source in pairs {
       ["1048576 bytes"] = [[yes 1 | tr -d '\n']],
       ["16384 columns"] = "yes " .. ("1,"):rep(20000),
     } do
-      local command = ('ulimit -v 150000; %s | OPENBLAS_NUM_THREADS=1 "$@"'):format(
-        source
-      )
+      local command = CAPPED:format(source)
       local _, errors = support.run(
         "sh",
         "-c",

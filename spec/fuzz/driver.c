@@ -18,11 +18,10 @@ __attribute__((
 
 static void count_line(lua_State *L, lua_Debug *where) {
   static size_t before;
-  lua_getinfo(L, "S", where);
-  size_t place = where->srclen * 7919 + (size_t)where->linedefined * 613 +
-                 (size_t)where->currentline * 31;
-  counters[(place ^ before) % COUNTERS] = 1;
-  before = place / 2;
+  (void)L;
+  size_t line = (size_t)where->currentline;
+  counters[(before * 521 + line) % COUNTERS] = 1;
+  before = line;
 }
 
 static int add_traceback(lua_State *L) {

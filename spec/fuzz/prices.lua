@@ -12,7 +12,7 @@ local CALLS = {
   { kbp.read_prices, path },
   { kbp.roll, path },
   { kbp.roll, path, { adjust = "difference", lead = 40 } },
-  { kbp.read_prices, { path, "examples/data/ecb_rates.csv" } },
+  { kbp.read_prices, { path, "spec/boundary/prices.csv" } },
   { kbp.read_prices, path, { encoding = "UTF-16" } },
   { kbp.read_prices, path, { column = { 2, "close" }, utc_offset = -5 } },
   { kbp.read_prices, path, { date_column = 2, symbol_column = 1 } },
@@ -51,7 +51,7 @@ function target.seeds()
   local seeds = { "\1" .. CONTRACTS, "\2" .. CONTRACTS }
   for seed = 1, 90 do
     math.randomseed(seed)
-    local text = rewrite.random(seed % 3 == 0 and 24 or 4).text
+    local text = rewrite.random(seed % 9 == 0 and 24 or 3).text
     seeds[#seeds + 1] = string.char(seed > 60 and seed or 0) .. text
   end
   return seeds

@@ -1,19 +1,20 @@
--- Any bytes load as an object that works, or give a message of kbp's own. An
--- input is also tried with its size and checksum made right, as few would
--- otherwise get past them.
+-- Any bytes load as an object that works, or give a message of kbp's own. Few
+-- inputs would get past the size and the checksums, so those are made right.
 local core = require "kbp.core"
 local kbp = require "kbp"
 local make = require "spec.boundary.fixtures"
 
 local target = {}
 
-local SIZE_AT, HEADER_BYTES, TRAILER_BYTES = 13, 20, 4
+local checksum = core.checksum
 
-local function sealed(bytes)
-  local body = bytes:sub(HEADER_BYTES + 1, -TRAILER_BYTES - 1)
-  local size = ("<i8"):pack(HEADER_BYTES + #body + TRAILER_BYTES)
-  local covered = bytes:sub(1, SIZE_AT - 1) .. size .. body
-  return covered .. ("<I4"):pack(core.checksum(covered, #covered))
+local function trust_checksum(bytes, covered)
+  local sum = checksum(bytes, covered)
+  return #bytes > covered and ("<I4"):unpack(bytes, covered + 1) or sum
+end
+
+local function with_size(bytes)
+  return bytes:sub(1, 12) .. ("<i8"):pack(#bytes) .. bytes:sub(21)
 end
 
 -- Only an error that Lua itself raises has a place in the source.
@@ -40,8 +41,10 @@ local function load_and_use(bytes)
 end
 
 function target.try(bytes)
+  core.checksum = checksum
   check_outcome(kbp.loads(bytes))
-  load_and_use(sealed(bytes))
+  core.checksum = trust_checksum
+  load_and_use(with_size(bytes))
 end
 
 function target.seeds()

@@ -33,14 +33,6 @@ local ARRAYS = {
 
 local NOT_A_CONTRACT = 'is not a contract such as 202412, "Dec 2024" or "CLZ24"'
 
----@param quotes kbp.Quotes
----@param options table
----@return kbp.Track
-local function to_track(quotes, options)
-  local rule = reader.merged({ lead = 0, adjust = "ratio" }, options)
-  return splice.track(quotes, rule)
-end
-
 ---A function that gives one table for each contract, however it is labelled.
 ---@return fun(label: string, date: string): kbp.Delivery?
 local function contract_finder()
@@ -64,11 +56,11 @@ end
 ---@return kbp.Delivery[] by row
 local function read_contracts(found)
   local sheet, groups = found.sheet, found.sheet.contracts --[[@as kbp.Groups]]
-  local find, contracts =
-    contract_finder(), core.date_texts(found.clock.seconds)
+  local dates = core.date_texts(found.clock.seconds)
+  local find, contracts = contract_finder(), {}
   for _, name in ipairs(groups.names) do
     for _, row in ipairs(groups.rows[name]) do
-      contracts[row] = find(name, contracts[row])
+      contracts[row] = find(name, dates[row])
         or sheet:refuse_cell(row, groups.column, NOT_A_CONTRACT)
     end
   end
@@ -106,7 +98,7 @@ local function roll_sheet(sheet)
   local found, tracks = file.understand(sheet, true), {}
   for i, asset in ipairs(split_by_asset(found, read_contracts(found))) do
     local rows = core.column(asset.rows)
-    tracks[i] = to_track({
+    tracks[i] = splice.track({
       name = asset.name,
       clock = clock.take(found.clock, rows),
       values = core.take(found.prices[1].values, rows),
@@ -148,7 +140,7 @@ end
 ---@param options table
 ---@return kbp.Series
 local function roll_arrays(quotes, options)
-  return series.of_tracks { to_track(quotes, options) }
+  return series.of_tracks { splice.track(quotes, options) }
 end
 
 ---Rolls the contracts in a file, in each of several, or in arrays.

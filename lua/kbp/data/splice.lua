@@ -180,13 +180,13 @@ function Holder:check_end(final)
 end
 
 ---@param quotes kbp.Quotes
----@param options { lead: number, adjust: string }
+---@param options { lead?: number, adjust?: string }
 ---@return kbp.Track
 function splice.track(quotes, options)
   local holder = setmetatable({
     quotes = quotes,
-    lead = options.lead * calendar.DAY,
-    by_ratio = options.adjust == "ratio",
+    lead = (options.lead or 0) * calendar.DAY,
+    by_ratio = options.adjust ~= "difference",
     scale = 1,
     shift = 0,
   }, Holder)

@@ -133,7 +133,7 @@ function core.distinct_dates(columns) end
 ---@param axis kbp.Matrix
 ---@param seconds kbp.Matrix[] for each asset
 ---@param values kbp.Matrix[] likewise
----@return kbp.Matrix? common
+---@return kbp.Matrix common nil on failure
 ---@return any values a matrix
 ---@return any priced how many dates each asset has a price for
 ---@return integer

@@ -268,8 +268,10 @@ function dates.read(sheet)
     sheet:refuse_cell(failed_row, column, "is not a date" .. (how or ""))
   end
   local times = time_column and read_times(sheet, time_column)
-  for _, reading in ipairs(times and readings or {}) do
-    reading.seconds = core.add_seconds(reading.seconds, times.seconds)
+  if times then
+    for _, reading in ipairs(readings) do
+      reading.seconds = core.add_seconds(reading.seconds, times.seconds)
+    end
   end
   readings = date_order.survivors(readings)
   if #readings > 1 then
@@ -290,7 +292,8 @@ function dates.read(sheet)
     zone_names = (times or reading).zone_names,
     local_seconds = function()
       local days = without_zone(sheet, column, reading)
-      return times
+      return time_column
+          and times
           and core.add_seconds(days, without_zone(sheet, time_column, times))
         or days
     end,

@@ -8,7 +8,6 @@ local dates = require "kbp.data.reader.dates"
 local groups = require "kbp.data.reader.groups"
 local layout = require "kbp.data.reader.layout"
 local numbers = require "kbp.data.reader.numbers"
-local refusal = require "kbp.data.refusal"
 local sheets = require "kbp.data.reader.sheet"
 
 local file = {}

@@ -93,7 +93,8 @@ function groups.find(sheet, whole, has_contracts)
   else
     sheet.symbols = finest
   end
-  for use, found in pairs { symbol = sheet.symbols, contract = sheet.contracts } do
+  local keys = { symbol = sheet.symbols, contract = sheet.contracts }
+  for use, found in pairs(keys) do
     sheet.uses[found.column] = use
   end
   sheet.is_long = finest and #finest.names > 1

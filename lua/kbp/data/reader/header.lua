@@ -150,10 +150,10 @@ function header.read(sheet, first)
     return nil
   end
   local partner = find_partner(rows, main, numeric)
-  local names_fields = partner and partner.heading ~= "symbol"
-  if
-    names_fields and (partner.prices > main.prices or main.heading == "symbol")
-  then
+  local names_fields = partner
+    and partner.heading ~= "symbol"
+    and (partner.prices > main.prices or main.heading == "symbol")
+  if partner and names_fields then
     assign(sheet, spread(partner), main.labels)
   else
     assign(sheet, main.labels, partner and spread(partner))

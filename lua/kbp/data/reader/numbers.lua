@@ -40,7 +40,7 @@ local function scan(sheet, column, decimal, rows)
       found.has_plain = true
     end
     form, found.has_numbers = form or other, true
-    found.bad_row = found.bad_row or form:find "K" and row
+    found.bad_row = found.bad_row or form and form:find "K" and row
     return form
   end
   local values, huge_row = sheet.grid:numbers(column.number, form_of, rows)
@@ -130,7 +130,7 @@ end
 ---@param found kbp.NumberScan
 ---@return string
 local function infer_mark(sheet, column, found)
-  local written, row = next(found.open)
+  local written = found.open["."] and "." or ","
   local mark = found.has_plain and smoother_mark(sheet, column)
     or mark_of_file(sheet)
     or usual_mark(sheet, found.open)
@@ -138,7 +138,8 @@ local function infer_mark(sheet, column, found)
     return written
   elseif not mark then
     local fault = "may have a decimal mark or one of thousands; settle it with "
-    sheet:refuse_cell(row, column, fault .. refusal.option "decimal")
+    fault = fault .. refusal.option "decimal"
+    sheet:refuse_cell(found.open[written], column, fault)
   end
   return mark --[[@as string]]
 end
@@ -156,7 +157,7 @@ local function decide_mark(sheet, column, found)
   if not mark then
     return next(found.open) and infer_mark(sheet, column, found)
   end
-  local stray = needs[OTHER[mark]]
+  local stray = needs[OTHER[mark]] ---@type integer?
   if not stray and not given and found.open[OTHER[mark]] then
     local is_typo = smoother_mark(sheet, column) == OTHER[mark]
     stray = is_typo and found.open[OTHER[mark]] or nil

@@ -10,7 +10,11 @@ local words = require "kbp.data.reader.words"
 local sheet = {}
 
 ---@alias kbp.CellKind
----| "missing" | "date" | "time" | "number" | "text"
+---| "missing"
+---| "date"
+---| "time"
+---| "number"
+---| "text"
 ---| "ratio" # a percentage, or a rounded amount such as 1.2M
 
 ---@class kbp.Column
@@ -248,8 +252,10 @@ local function load(self)
       check_signature(self, chunk)
     end
     self:check_outcome(self.grid:append(chunk))
-    for _, delimiter in ipairs(piece == EARLY_PIECE and self:delimiters() or {}) do
-      self:check_outcome(self.grid:split(delimiter, EARLY_ROWS))
+    if piece == EARLY_PIECE then
+      for _, delimiter in ipairs(self:delimiters()) do
+        self:check_outcome(self.grid:split(delimiter, EARLY_ROWS))
+      end
     end
   end
   if self.options.encoding then

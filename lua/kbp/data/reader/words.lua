@@ -4,11 +4,14 @@ local lpeg = require "lpeg"
 
 local words = {}
 
+---@alias kbp.PriceRole "adjusted"|"close"|"settle"|"last"|"price"|"value"
+---@alias kbp.KeyRole "date"|"time"|"symbol"|"name"|"contract"|"index"
+
 ---@alias kbp.Role
----| "adjusted" | "close" | "settle" | "last" | "price" | "value" # to use
+---| kbp.PriceRole # a price to use
+---| kbp.KeyRole # says which row is which
 ---| "bar" # another price of the same asset, or its volume
 ---| "other" # a number that is no price
----| "date" | "time" | "symbol" | "name" | "contract" | "index"
 
 -- Labels with their spaces and punctuation removed.
 local VOCABULARY = {
@@ -30,7 +33,8 @@ local VOCABULARY = {
     eröffnung eröffn hoch tief ouverture apertura abertura otwarcie]],
   other = [[dividend dividends stocksplits splits capitalgains change changes
     chg pctchange changepercent return returns openinterest openint turnover
-    marketcap marketcaps sharesoutstanding trades spread year month day weekday week]],
+    marketcap marketcaps sharesoutstanding trades spread year month
+    day weekday week]],
   date = [[date dates datetime timestamp tradedate tradingdate observationdate
     timeperiod period gmttime localtime opentime unix unixtime unixtimestamp
     epoch dtyyyymmdd datum data fecha tarih dato Дата 日期 日付 날짜]],
