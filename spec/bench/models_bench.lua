@@ -130,15 +130,13 @@ local LOW_RANK = { inputs = 4, outputs = 1, sigma = 1, lambda = 10, rank = 200 }
 local LINEAR = { inputs = 20, outputs = 4 }
 
 for _, rows in ipairs { 150, 1500, 4000, 10000 } do
-  local name, fit = ("fit %d rows"):format(rows), { task = "fit", rows = rows }
-  compare(name .. ", 4 outputs", PAPER, fit)
-  compare(
-    name .. ", 1 output, lambda 0.01",
-    PAPER,
-    fit,
-    { outputs = 1, lambda = 0.01 }
-  )
+  compare(("fit %d rows"):format(rows), PAPER, { task = "fit", rows = rows })
 end
+compare(
+  "fit 1500 rows, 1 output, lambda 0.01",
+  PAPER,
+  { task = "fit", rows = 1500, outputs = 1, lambda = 0.01 }
+)
 
 for _, batch in ipairs { BATCH, 1 } do
   local predict = { task = "predict", batch = batch }
@@ -173,12 +171,6 @@ local GRID = {
   gap = 22,
 }
 compare("tune 5 by 10 on 1500 rows", PAPER, GRID, { rows = 1500 })
-compare(
-  "tune 5 by 10 on 3000 rows, 1 output",
-  PAPER,
-  GRID,
-  { rows = 3000, outputs = 1 }
-)
 compare(
   "tune 5 by 10 on 50000 rows at rank 200",
   LOW_RANK,

@@ -5,8 +5,8 @@ local harness = require "spec.bench.harness"
 local kbp = require "kbp"
 local markets = require "spec.support.markets"
 
-local SEEDS = math.tointeger(os.getenv "KBP_SEEDS" or 8)
-local NOISE_SEEDS, ROWS = 5 * SEEDS, 2400
+local SEEDS = math.tointeger(os.getenv "KBP_SEEDS" or 16)
+local NOISE_SEEDS, ROWS = 3 * SEEDS, 2400
 
 local COSTLY = { "at cost 0.005", { cost = 0.005 } }
 local PAPERS_MODEL = {

@@ -58,7 +58,7 @@ function features.split(list)
       horizons[#horizons + 1] = item
     else
       local given = type(item) == "table" and item or { compute = item }
-      local name = given.name or "feature" .. (#functions + 1)
+      local name = given.name or ("feature%d"):format(#functions + 1)
       if named[name] then
         check.fail("features", "two are named %s", check.show(name))
       end
@@ -151,8 +151,9 @@ end
 ---@param row integer
 ---@return kbp.Recent?
 function Features:recent(where, prices, row)
-  if self.span then
-    local values, span = features.values(prices), math.min(self.span, row - 1)
+  local longest = self.span
+  if longest then
+    local values, span = features.values(prices), math.min(row - 1, longest)
     local returns, volatility =
       core.recent_returns(values, row, #self.names, span, where)
     return { returns = returns, volatility = volatility }

@@ -33,3 +33,36 @@ function model:parts() end
 function model:shape() end
 
 function model:close() end
+
+---@class kbp.core
+---@field max_magnitude number of an input, a target or a weight
+---@field max_model_columns integer
+---@field max_folds integer
+local core = {}
+
+---Returns nothing if the kernel matrix is singular.
+---@param settings table
+---@param X kbp.Rows
+---@param Y kbp.Rows|number[]
+---@param weights? number[]|kbp.Matrix
+---@return kbp.model?
+---@return integer rows those that had weight
+function core.fit_model(settings, X, Y, weights) end
+
+---@param settings table
+---@param parts kbp.ModelParts
+---@return kbp.model
+function core.restore_model(settings, parts) end
+
+---@param settings table
+---@param X kbp.Rows
+---@param Y kbp.Rows|number[]
+---@param weights? number[]|kbp.Matrix
+---@param lambdas number[]
+---@param folds integer
+---@param gap integer
+---@return number[] errors one for each lambda; infinite where it is singular
+function core.validate_model(settings, X, Y, weights, lambdas, folds, gap) end
+
+---@return string description OpenBLAS's kernel and threads
+function core.describe_blas() end
