@@ -170,6 +170,27 @@ describe("the command", function()
     assert.is_true(math.abs(oil.position * 1e9 / oil.price - oil.lots) <= 0.5)
   end)
 
+  it("signal takes a Lua kernel and features from the run's script", function()
+    local script = "--script="
+      .. support.write(
+        folder "own.lua",
+        [[return {
+          features = { 5, function(history) return history.values.rows % 3 end },
+          model = require("kbp").krr {
+            kernel = function(x, y) return x[1] * y[1] end,
+          },
+          k = 1, strategies = "kbp",
+        }]]
+      )
+    support.kbp("run", file, script, "--save", folder "own.kbp")
+    fails("needs the Lua features", "signal", folder "own.kbp", file)
+    local printed = support.kbp("signal", folder "own.kbp", file, script)
+    assert.matches(
+      "^Decided on " .. prices.dates[190]:gsub("-", "%%-"),
+      printed
+    )
+  end)
+
   it("run does not save over a file of the user's", function()
     fails("which kbp did not save", "run", file, "--save", file)
     assert.equal(markets.csv(prices), support.read(file))

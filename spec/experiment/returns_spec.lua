@@ -234,6 +234,12 @@ describe("the controller", function()
     )
   end)
 
+  it("takes no speed too slow for its record to judge", function()
+    local dear = experiments.run { cost = 0.05, strategies = "kbp" }
+    local speed = dear.strategies.kbp.choices[1].speed
+    assert.is_true(6 / 90 < speed and speed < 0.2)
+  end)
+
   it("favours a joint model where one asset leads another", function()
     local weights = run(markets.lead(), {}).choices[1].weights
     assert.is_true(weights["joint linear"] + weights["joint gaussian"] > 0.9)

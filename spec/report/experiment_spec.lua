@@ -136,7 +136,10 @@ describe("the report of an unusual experiment", function()
     end)
     local page = page_of { prices = rising, strategies = "buy_and_hold" }
     assert.matches("<h1>buy_and_hold on A, B, C, D and 2 more", page, 1, true)
-    assert.matches("lies above zero", page, 1, true)
+    assert.matches("evidence of an edge", page, 1, true)
+    local long = { prices = rising, model = experiments.spy(1), speed = 1 }
+    long.volatility = false
+    assert.matches("an edge over holding the assets", page_of(long), 1, true)
     local dear = page_of { cost = 0.5, speed = 1, strategies = "krr_sign" }
     assert.matches("lies below zero", dear, 1, true)
   end)

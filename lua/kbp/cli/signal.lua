@@ -5,6 +5,7 @@ local flags = require "kbp.cli.flags"
 local format = require "kbp.report.format"
 local is_controller = require("kbp.controller").rule.accept
 local kbp = require "kbp"
+local learn = require "kbp.learn"
 local options = require "kbp.experiment.options"
 local prices = require "kbp.cli.prices"
 local say = require "kbp.cli.say"
@@ -34,7 +35,10 @@ end
 ---@param arguments table
 ---@return kbp.Controller
 local function load_controller(arguments)
-  local supplied = { features = flags.script(arguments).features }
+  local script = flags.script(arguments)
+  local kernel = learn.is(script.model) and script.model.options.kernel or nil
+  local supplied =
+    { features = script.features, kernel = check.func.accept(kernel) }
   local loaded = assert(kbp.load(arguments.controller, supplied))
   if not is_controller(loaded) then
     check.fail(WHERE, "%s is not a controller", arguments.controller)
@@ -128,7 +132,7 @@ Decided on %s, at lag %d, by a controller trained to %s
 
 %s
 
-The position moves %g%% of the way from the holding to the aim. Next time give
+The position moves %.3g%% of the way from the holding to the aim. Next time give
 %s]]
 
 ---@param controller kbp.Controller

@@ -7,9 +7,8 @@ local options = require "kbp.experiment.options"
 
 local tune = {}
 
--- What "auto" chooses from: each is about 0.7 of the one before.
-local SPEEDS =
-  { 1, 0.7, 0.5, 0.35, 0.25, 0.18, 0.12, 0.09, 0.06, 0.04, 0.03, 0.02, 0.01 }
+-- "auto" chooses among this many speeds, each this share of the one before.
+local SPEED_COUNT, SLOWER = 20, 0.7
 
 -- A speed is tried only on a record of this many times 1 / speed periods. On a
 -- shorter one the book is still filling, and would get too large a scale.
@@ -132,9 +131,9 @@ end
 ---@param periods integer in the record
 ---@return number[]
 local function speeds_for(periods)
-  local speeds = { SPEEDS[1] }
-  for i = 2, #SPEEDS do
-    speeds[i] = SPEEDS[i] * periods >= SETTLING and SPEEDS[i] or nil
+  local speeds, slower = { 1 }, SLOWER
+  while #speeds < SPEED_COUNT and slower * periods >= SETTLING do
+    speeds[#speeds + 1], slower = slower, slower * SLOWER
   end
   return speeds
 end

@@ -109,10 +109,39 @@ local function annual_cost(view, strategy)
   return kbp.metrics.mean(costs) * view.settings.periods
 end
 
----@param stats kbp.Stats
+---@param view kbp.ReportView
+---@param returns number[]
+---@param measure string
+---@return kbp.Interval
+local function estimate(view, returns, measure)
+  local periods, seed = view.settings.periods, view.settings.seed
+  local low, high =
+    kbp.interval(returns, measure, { periods = periods, seed = seed })
+  local value = kbp.metrics[measure](returns, { periods = periods })
+  return { name = measure, value = value, low = low, high = high }
+end
+
+---The ratio of the first strategy's returns less another's.
+---@param view kbp.ReportView
+---@param other? kbp.Strategy
+---@return kbp.Interval?
+local function lead_over(view, other)
+  if other and other ~= view.first then
+    local lead = difference(view.first.returns, other.returns)
+    return estimate(view, lead, "sharpe")
+  end
+end
+
+---@param view kbp.ReportView
 ---@return string
-local function verdict(stats)
+local function verdict(view)
+  local stats = view.first.stats
   if stats.information_low > 0 then
+    local lead = lead_over(view, view.strategies.buy_and_hold)
+    if lead and lead.low <= 0 then
+      return "The interval lies above zero, but this test does not show an "
+        .. "edge over holding the assets."
+    end
     return "The interval lies above zero, which is evidence of an edge if "
       .. "these settings were chosen before the test was seen."
   elseif stats.information_high < 0 then
@@ -140,7 +169,7 @@ local function headline(view)
     { label = "Annual volatility", value = PERCENT(stats.volatility) },
     { label = "Largest drawdown", value = PERCENT(stats.max_drawdown) },
     { label = "Costs a year", value = PERCENT(annual_cost(view, view.first)) },
-  }, verdict(stats))
+  }, verdict(view))
 end
 
 ---@param view kbp.ReportView
@@ -181,23 +210,10 @@ local function statistics_table(view)
 end
 
 ---@param view kbp.ReportView
----@param returns number[]
----@param measure string
----@return kbp.Interval
-local function estimate(view, returns, measure)
-  local periods, seed = view.settings.periods, view.settings.seed
-  local low, high =
-    kbp.interval(returns, measure, { periods = periods, seed = seed })
-  local value = kbp.metrics[measure](returns, { periods = periods })
-  return { name = measure, value = value, low = low, high = high }
-end
-
----@param view kbp.ReportView
 ---@return kbp.Markup|false
 local function lead_chart(view)
   local rows = each_strategy(view, function(other)
-    local lead = difference(view.first.returns, other.returns)
-    return other ~= view.first and estimate(view, lead, "sharpe") or nil
+    return lead_over(view, other)
   end)
   return #rows > 0
     and chart.intervals {
