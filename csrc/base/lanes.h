@@ -99,6 +99,18 @@ KBP_INLINE kbp_lanes kbp_lanes_sqrt(kbp_lanes x) {
 #endif
 }
 
+/* a + b, to the bit. Where it can, it runs on the multipliers, which a loop of
+ * sums leaves idle. */
+KBP_INLINE kbp_lanes kbp_lanes_add_aside(kbp_lanes a, kbp_lanes b) {
+#ifdef KBP_LEVEL_AVX2
+  kbp_lanes one = kbp_lanes_fill(1);
+  __asm__("" : "+x"(one)); /* or the compiler would undo it */
+  return _mm256_fmadd_pd(a, one, b);
+#else
+  return a + b;
+#endif
+}
+
 /* Bit i is set where lane i of the mask is. */
 KBP_INLINE unsigned kbp_mask_bits(kbp_mask mask) {
 #ifdef __SSE2__

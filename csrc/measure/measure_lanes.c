@@ -44,7 +44,8 @@ KBP_INLINE tally start_tally(void) {
 
 KBP_INLINE kbp_lanes value_at(const context *c, size_t t, size_t part) {
   const double *lanes = c->tile + t * c->stride + part * KBP_LANES;
-  return kbp_lanes_load(lanes) + c->shared[t];
+  return kbp_lanes_add_aside(kbp_lanes_load(lanes),
+                             kbp_lanes_fill(c->shared[t]));
 }
 
 /* Books a step's value, and gives its return in units of c->unit. */
@@ -131,6 +132,7 @@ KBP_INLINE void sweep(const context *c, tally *s, kbp_measure_kind kind,
     if (kind == KBP_LEAST || kind == KBP_MOST)
       s[p].risk = kbp_lanes_fill(kind == KBP_LEAST ? INFINITY : -INFINITY);
   }
+#pragma GCC unroll 2
   for (size_t t = 0; t < c->steps; t++)
     KBP_EACH_PART (p)
       add_step(c, &s[p], value_at(c, t, p), t, kind, growth);

@@ -39,14 +39,15 @@ static inline bool all_lose(const kbp_keeper *keeper, const double *scores,
                             size_t slots, int64_t slack) {
   kbp_lanes bar = kbp_lanes_fill(keeper->bar.score);
   bool loses_ties = slack > keeper->bar.slack;
-  kbp_mask lose = ~(kbp_mask){0};
+  unsigned all = (1 << KBP_LANES) - 1, lose = all;
   for (const double *end = scores + slots; scores < end; scores += KBP_TILE)
 #pragma GCC unroll 4
     for (int i = 0; i < KBP_TILE; i += KBP_LANES) {
       kbp_lanes score = kbp_lanes_load(scores + i);
-      lose &= loses_ties ? score <= bar : score < bar;
+      lose &=
+          loses_ties ? kbp_mask_bits(score <= bar) : kbp_mask_bits(score < bar);
     }
-  return keeper->has_bar && kbp_mask_bits(lose) == (1 << KBP_LANES) - 1;
+  return keeper->has_bar && lose == all;
 }
 
 static void sift_tile(kbp_keeper *keeper, const kbp_stretch *stretch,
