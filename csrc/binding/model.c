@@ -224,8 +224,6 @@ void kbp_open_model(lua_State *L) {
   luaL_setfuncs(L, functions, 0);
   lua_pushinteger(L, KBP_MAX_COLUMNS);
   lua_setfield(L, -2, "max_model_columns");
-  lua_pushinteger(L, KBP_MAX_EXACT_ROWS);
-  lua_setfield(L, -2, "max_exact_rows");
   lua_pushnumber(L, KBP_MAX_MAGNITUDE);
   lua_setfield(L, -2, "max_magnitude");
 }

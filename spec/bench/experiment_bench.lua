@@ -120,6 +120,7 @@ decide("4 assets, a series of 400 rows", four, short)
 decide("4 assets, a series of 100,000 rows", four, long)
 decide("4 assets, 100,000 plain rows", four, bars)
 decide("likewise, with a Lua feature", scripted, bars)
+decide("4 assets out of a series of 6", four, market(6, 100000))
 decide("40 assets", forty, market(40, 400))
 
 local bytes = four:dump()

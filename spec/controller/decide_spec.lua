@@ -43,6 +43,7 @@ describe("a controller trained up to a date", function()
         assert.same(expected, (trained:decide(history, holdings)))
         for _, form in ipairs {
           history,
+          history:select { "C", "A", "B" },
           history.values,
           history.values:totable(),
         } do

@@ -184,26 +184,41 @@ end)
 
 local HOLDINGS = check.array(check.number { min = -1e6, max = 1e6 })
 
----The controller's assets out of a series, which may hold others too.
+---Where the controller's assets are in a series, which may hold others too.
 ---@param prices kbp.Series
----@return kbp.Series
-function Controller:own_assets(prices)
-  local columns, same = {}, #prices.names == #self.names
+---@return integer[] columns
+---@return boolean same whether they are all of its assets, in order
+function Controller:locate(prices)
+  local by_name, columns, same = {}, {}, #prices.names == #self.names
   for column, name in ipairs(prices.names) do
-    columns[name], same = column, same and name == self.names[column]
+    by_name[name] = column
   end
-  if same then
-    return prices
-  end
-  for _, name in ipairs(self.names) do
-    if not columns[name] then
+  for i, name in ipairs(self.names) do
+    if not by_name[name] then
       local template = "the controller trades %s, but the prices lack %s"
       check.fail(DECIDE, template, table.concat(self.names, ", "), name)
     end
+    columns[i], same = by_name[name], same and by_name[name] == i
   end
-  local whole = #self.features.functions > 0
-  local first = whole and 1 or math.max(1, #prices.dates - self.history + 1)
-  return prices:slice(first):select(self.names)
+  return columns, same
+end
+
+---Those assets alone, copying no more than the features will read.
+---@param self kbp.Controller
+---@param prices kbp.Series
+---@return kbp.Series|kbp.Matrix
+local function own_prices(self, prices)
+  local columns, same = self:locate(prices)
+  if same then
+    return prices
+  end
+  local first, rows =
+    math.max(1, #prices.dates - self.history + 1), #prices.dates
+  for _, feature in ipairs(self.features.functions) do
+    first = feature.lookback and first or 1
+  end
+  return self.features.functions[1] and prices:slice(first):select(self.names)
+    or prices.values:slice(first, rows):select(columns)
 end
 
 ---The next position, decided at the last row of `prices`.
@@ -221,7 +236,7 @@ function Controller:decide(prices, holdings)
     check.fail(DECIDE, template, #holdings, #self.names)
   end
   if series.is(prices) then
-    prices = self:own_assets(prices --[[@as kbp.Series]])
+    prices = own_prices(self, prices --[[@as kbp.Series]])
   end
   local values = features.values(prices)
   local rows = type(values) == "table" and rawlen(values) or values.rows
