@@ -149,6 +149,27 @@ function saved.is_foreign(path)
   return not has_magic(start or "")
 end
 
+---A rule for a table within a saved state. It raises at the field at fault.
+---@param what string how a message names the table
+---@param required table<string, kbp.Rule>
+---@param optional? table<string, kbp.Rule>
+---@return kbp.Rule
+function saved.record(what, required, optional)
+  local schema = {}
+  for name, rule in pairs(required) do
+    schema[name] = { rule, required = true }
+  end
+  for name, rule in pairs(optional or {}) do
+    schema[name] = { rule }
+  end
+  return {
+    wants = "a table",
+    accept = function(value)
+      return check.options(what, value, schema)
+    end,
+  }
+end
+
 local SCALARS = { d = "<d", i = "<i8", s = "<s4" }
 
 local decode

@@ -2,6 +2,7 @@
 -- and the recent periods that risk is measured over.
 local check = require "kbp.check"
 local core = require "kbp.core"
+local saved = require "kbp.saved"
 local series = require "kbp.data.series"
 
 local features = {}
@@ -199,6 +200,24 @@ function Features:state()
     span = self.span,
   }
 end
+
+local COUNT = check.integer { min = 1 }
+
+local NONE = check.rule("empty", function(value)
+  return type(value) == "table" and next(value) == nil
+end)
+
+local SAVED_FUNCTION = saved.record("a Lua feature", { name = check.string }, {
+  lookback = LUA_FEATURE.lookback[1],
+  width = COUNT,
+})
+
+---Accepts what Features:state gives.
+features.saved = saved.record("the features", {
+  names = check.array(check.string),
+  horizons = check.either(check.array(COUNT), NONE),
+  functions = check.either(check.array(SAVED_FUNCTION), NONE),
+}, { span = COUNT })
 
 ---The functions that a caller supplies, by name.
 ---@param given any a table of functions by name, or features as for a run

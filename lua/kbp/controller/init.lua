@@ -278,20 +278,30 @@ function Controller:save(path)
   return saved.write(path, "controller", state_of("controller:save", self))
 end
 
-local STATE = {}
-for name, rule in pairs {
+local COUNT, SIZE = check.integer { min = 1 }, check.number { min = 0 }
+
+local STATE = saved.record("the controller", {
   names = check.array(check.string),
-  history = check.integer { min = 1 },
+  history = COUNT,
   frequency = check.string,
   date = check.string,
   lag = check.integer { min = 0 },
-  features = check.table,
-  members = check.array(check.table),
-  trading = check.table,
-  tuning = check.table,
-} do
-  STATE[name] = { rule, required = true }
-end
+  features = features.saved,
+  members = check.array(member.saved),
+  trading = saved.record("its trading", {
+    target = check.one_of { "position", "trade" },
+    holdings = check.boolean,
+    max_position = COUNT,
+    max_trade = COUNT,
+    max_leverage = SIZE,
+    max_risk = check.either(SIZE, check.one_of { math.huge }),
+  }),
+  tuning = saved.record("its tuning", {
+    weights = check.array(SIZE),
+    speed = SIZE,
+    scale = SIZE,
+  }),
+})
 
 local LOAD_OPTIONS = { features = { check.any }, kernel = { check.any } }
 
@@ -300,7 +310,10 @@ local LOAD_OPTIONS = { features = { check.any }, kernel = { check.any } }
 ---@return kbp.Controller
 function controller.restore(state, given)
   local options = check.options("kbp.load", given, LOAD_OPTIONS)
-  state = check.options("the controller", state, STATE)
+  state = STATE.accept(state)
+  if #state.tuning.weights ~= #state.members then
+    check.fail("the controller", "its weights do not match its members")
+  end
   state.features = features.restore(state.features, options.features)
   for i, one in ipairs(state.members) do
     state.members[i] = member.restore(one, { kernel = options.kernel })

@@ -162,12 +162,29 @@ function Member:state()
   return { name = self.name, units = units }
 end
 
+local MATRIX = check.rule("a matrix", function(value)
+  return type(value) == "userdata"
+end)
+
+---Accepts what Member:state gives.
+member.saved = saved.record("a member", {
+  name = check.string,
+  units = check.array(saved.record("a member's model", {
+    inputs = MATRIX,
+    targets = MATRIX,
+    moments = MATRIX,
+    model = check.string,
+  })),
+})
+
 ---@param state table from Member:state
 ---@param options? table for the models
 ---@return kbp.Member
 function member.restore(state, options)
   for _, unit in ipairs(state.units) do
-    unit.model = assert(saved.loads(unit.model, options))
+    local model, message = saved.loads(unit.model, options)
+    unit.model = model and model.predict and model
+      or error(message or "a member holds no model", 0)
   end
   return setmetatable(state, Member)
 end
