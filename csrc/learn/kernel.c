@@ -30,7 +30,10 @@ static kbp_status reserve(kbp_centers *centers, size_t count, size_t inputs) {
     memcpy(tiles, centers->tiles, kbp_whole_tiles(held) * row_size);
   }
   kbp_centers_free(centers);
-  *centers = (kbp_centers){{held, inputs, points}, tiles, capacity};
+  centers->points = (kbp_matrix){.rows = held, .cols = inputs};
+  centers->points.data = points;
+  centers->tiles = tiles;
+  centers->capacity = capacity;
   return KBP_OK;
 }
 
