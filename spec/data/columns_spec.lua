@@ -91,6 +91,7 @@ describe("the price column, by its label,", function()
       "Value,Growth,Quality,Size",
       "Gold Price,Low Vol,High Yield,Oil",
       "LOW,NAV,C,O",
+      "Fund,Index,PRC,Bond",
     } do
       local series = assert(data.read(both("Date," .. names)))
       assert.equal(names, table.concat(series.names, ","))

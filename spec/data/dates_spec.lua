@@ -62,6 +62,8 @@ describe("a date", function()
     } do
       assert.same(expected, read(dates, nil, header))
     end
+    local hours = read({ "20240325;9", "20240325;10" }, nil, "Date;Hour;A")
+    assert.same({ "2024-03-25 09:00:00", "2024-03-25 10:00:00" }, hours)
     data.refuses(
       "is not a time of day",
       file({ "20240325;25:00" }, "date;time;A")
@@ -96,6 +98,14 @@ describe("a date", function()
     )
     assert.same({ "2023-12-01", "2024-01-01" }, read { "Dec-23", "Jan-24" })
     data.refuses("is a date with no year", file { "Jan 22", "Jan 23" })
+  end)
+
+  it("is refused as a month among days, which is a subtotal", function()
+    local dates = { "2024-01-30", "2024-01-31", "Jan 2024", "2024-02-01" }
+    data.refuses(
+      'line 4: "Jan 2024" in column 1 ("date") has no day',
+      file(dates)
+    )
   end)
 
   it("is refused if there is no such day", function()

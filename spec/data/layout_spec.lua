@@ -29,6 +29,7 @@ describe("the layout of a price file", function()
       "Highest: 21,Lowest: 1.5",
       "Copyright 2024, 2025"
     ),
+    ["a dated note"] = lines(HEAD, FIRST, SECOND, "Updated 5/13/2024,,"),
     ["comments"] = lines("# 2024", HEAD, FIRST, "# checked 2024", SECOND),
     ["two files run together"] = lines(HEAD, FIRST, "\u{FEFF}" .. HEAD, SECOND),
     ["a holiday"] = lines(HEAD, "2024-01-01,Holiday", FIRST, SECOND),
@@ -71,6 +72,17 @@ describe("the layout of a price file", function()
   it("may name its dates below its header", function()
     local text = lines("Ticker,A", "Date,", "45294,1.6", "45293,1.5", "45295,2")
     reads("A | 2024-01-02 1.5 | 2024-01-03 1.6 | 2024-01-04 2", text)
+  end)
+
+  it("is marked by its dates, not by a volume that looks like one", function()
+    local rows = {
+      "3700,20240102,1.5",
+      ",20240103,",
+      "66032,20240104,1.6",
+      "42830,20240105,2",
+    }
+    local text = lines("vol,date,A", table.unpack(rows))
+    reads("A | 2024-01-02 1.5 | 2024-01-04 1.6 | 2024-01-05 2", text)
   end)
 
   it("may have numbers as names", function()

@@ -261,8 +261,9 @@ local function is_index(sheet, column, rows)
     end
   end
   local first = tonumber(sheet.grid:cell(1, column.number)) or math.huge
-  return column.role == "index"
-    or column.label == "" and is_before
+  local is_id = column.role == "index" and words.key(column.label) ~= "index"
+  return is_id
+    or is_before and (column.role == "index" or column.label == "")
     or first <= 1 and bars.is_counter(numbers.glance(sheet, column, rows))
 end
 

@@ -163,13 +163,13 @@ function date_forms.time(shape)
   return TIME_CELL:match(shape)
 end
 
----The form of a time that is a bare number, hhmmss or hhmm, and may have lost
----its leading zeros.
+---The form of a time that is a bare number, hhmmss, hhmm or hh, and may have
+---lost its leading zeros.
 ---@param shape string
 ---@param longest integer digits in its column
 ---@return string?
 function date_forms.packed_time(shape, longest)
-  local full = longest > 4 and "hhmmss" or "hhmm"
+  local full = ("hhmmss"):sub(1, longest + longest % 2)
   return shape:find "^0+$" and #shape <= #full and full:sub(-#shape) or nil
 end
 

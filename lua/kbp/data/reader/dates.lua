@@ -17,7 +17,9 @@ local dates = {}
 ---@field bare_row? integer the first with none
 ---@field zone_names table<string, true> such as "EST", which give no offset
 ---@field is_mixed? boolean whether only some cells depend on the order
----@field lacks_day? boolean whether a cell is such as "Jan 24"
+---@field day_row? integer the first that names a day
+---@field month_row? integer the first that does not
+---@field may_lack_year? boolean whether a cell is such as "Jan 24"
 
 ---Two digits mean the latest such year, up to the next one.
 ---@return integer
@@ -37,7 +39,10 @@ local function scan(sheet, column, form_of, rows)
     if form then
       local field = form:find "[HZi]" and "zoned_row" or "bare_row"
       reading[field] = reading[field] or row
-      reading.lacks_day = reading.lacks_day or form:find "^[^D]*y[^D]*$" ~= nil
+      field = form:find "[DiX]" and "day_row" or "month_row"
+      reading[field] = reading[field] or row
+      reading.may_lack_year = reading.may_lack_year
+        or form:find "^[^D]*y[^D]*$" ~= nil
       local first, last = form:find "z+"
       if first then
         reading.zone_names[shape:sub(first, last)] = true
@@ -192,7 +197,8 @@ local function find_time_column(sheet)
     if column.kind == "time" and (is_named or is_beside) then
       return column
     elseif column.kind == "number" and is_named then
-      return most_digits(sheet, column, sheet.sample) <= 6 and column or nil
+      return sheet.grid:shape(1, column.number):find "^00?0?0?0?0?$" and column
+        or nil
     elseif column.number == date.number + 1 and not column.role then
       return are_packed_times(sheet, column.number) and column or nil
     end
@@ -230,7 +236,13 @@ local function check_reading(sheet, reading)
     local cause = "the dates are written in several ways and are out of order, "
       .. "as when a spreadsheet has swapped some days and months"
     sheet:refuse(nil, cause)
-  elseif reading.lacks_day then
+  elseif reading.day_row and reading.month_row then
+    sheet:refuse_cell(
+      reading.month_row,
+      column,
+      "has no day, while other dates have one"
+    )
+  elseif reading.may_lack_year then
     local step = calendar.step(core.distinct_dates { reading.seconds })
     if step > 100 * calendar.DAY or #sheet.grid == 1 then
       sheet:refuse_cell(1, column, "is a date with no year")

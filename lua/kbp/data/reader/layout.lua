@@ -128,6 +128,20 @@ local function find_spine(sheet, row)
   return digits --[[@as integer]]
 end
 
+---Whether two cells of a column are of one kind. A note such as "Updated
+---2024-05-03" would pass for a date with its weekday.
+---@param sheet kbp.Sheet
+---@param column integer
+---@param row integer
+---@param other integer
+---@return boolean
+local function are_alike(sheet, column, row, other)
+  local grid = sheet.grid
+  return sheet:kind(row, column) == sheet:kind(other, column)
+    and grid:shape(row, column):find "^[-0]"
+      == grid:shape(other, column):find "^[-0]"
+end
+
 ---Whether a row numbers the columns, as the header of an unnamed table does.
 ---@param sheet kbp.Sheet
 ---@param row integer
@@ -153,7 +167,7 @@ local function find_first(sheet, spine, inside)
   local first = inside
   for row = inside - 1, 1, -1 do
     local is_heading = sheet.grid:width(row) == 1 or counts_columns(sheet, row)
-    if sheet:kind(row, spine) == kind and not is_heading then
+    if are_alike(sheet, spine, row, inside) and not is_heading then
       local is_alone = row < first - 1
       if is_alone and (kind ~= "date" or not is_data(sheet, row, false)) then
         break
@@ -260,8 +274,8 @@ end
 ---@return integer
 local function find_last(sheet, first)
   local grid, date = sheet.grid, sheet.date_column.number
-  local kind, last = sheet:kind(first, date), #grid
-  while last > first and sheet:kind(last, date) ~= kind do
+  local last = #grid
+  while not are_alike(sheet, date, last, first) do
     last = last - 1
   end
   return is_broken_data(sheet, last + 1) and last + 1 or last
@@ -338,6 +352,31 @@ local function keep_table(sheet, first, model)
   sheet.sample = spread_rows(1, #grid)
 end
 
+---Sets the sheet's columns and date column, for the table that a column marks.
+---@param sheet kbp.Sheet
+---@param rows integer[] the first few of data
+---@param spine integer
+---@return integer first
+---@return integer? header_row
+local function describe_table(sheet, rows, spine)
+  local grid, inside = sheet.grid, rows[(#rows + 1) // 2]
+  local first, last = find_first(sheet, spine, inside), #grid
+  while not are_alike(sheet, spine, last, inside) do
+    last = last - 1
+  end
+  local sample, below = spread_rows(first, last), {}
+  sheet.columns = {}
+  for number = 1, math.max(grid:width(inside), grid:width(first - 1)) do
+    sheet.columns[number] = describe_column(sheet, number, sample)
+  end
+  local header_row = header.read(sheet, first)
+  for _, row in ipairs(rows) do
+    below[#below + 1] = row >= first and row or nil
+  end
+  sheet.date_column = find_date_column(sheet, below)
+  return first, header_row
+end
+
 ---Sets the sheet's delimiter, columns, date column and sample, and leaves in
 ---its grid only the rows of the table.
 ---@param sheet kbp.Sheet
@@ -345,23 +384,12 @@ function layout.find(sheet)
   local rows = split(sheet)
   local inside = rows[(#rows + 1) // 2]
   local spine = find_spine(sheet, inside)
-  local first = find_first(sheet, spine, inside)
-  local last = #sheet.grid
-  while sheet:kind(last, spine) ~= sheet:kind(inside, spine) do
-    last = last - 1
+  local first, header_row = describe_table(sheet, rows, spine)
+  local date = sheet.date_column.number
+  if date ~= spine and may_be_date(sheet, inside, date) then
+    first, header_row = describe_table(sheet, rows, date)
   end
-  local sample = spread_rows(first, last)
-  sheet.columns = {}
-  local width = math.max(sheet.grid:width(inside), sheet.grid:width(first - 1))
-  for number = 1, width do
-    sheet.columns[number] = describe_column(sheet, number, sample)
-  end
-  local header_row = header.read(sheet, first)
   sheet.has_header = header_row ~= nil
-  while rows[1] < first do
-    table.remove(rows, 1)
-  end
-  sheet.date_column = find_date_column(sheet, rows)
   if first > 1 and is_broken_data(sheet, first - 1) then
     sheet:refuse_cell(first - 1, sheet.date_column, "is not a date")
   end

@@ -78,7 +78,8 @@ local function usual_mark(sheet, open)
   if not open[","] then
     return (sheet.delimiter == "," or sheet.date_order ~= "dmy") and "." or nil
   end
-  return not open["."] and sheet.delimiter == ";" and "," or nil
+  local is_european = sheet.delimiter == ";" and sheet.date_order ~= "mdy"
+  return is_european and not open["."] and "," or nil
 end
 
 ---How often a value is a hundred times the one before it, or a hundredth.

@@ -24,9 +24,9 @@ local VOCABULARY = {
   settle = "settle settlement settleprice settlementprice pxsettle",
   last = [[last lastprice ltp zuletzt dernier ultimo último Último ostatnio
     laatste Şimdi]],
-  price = [[price prices obsvalue prc kurs preis prix cours precio prezzo preço
+  price = [[price prices obsvalue kurs preis prix cours precio prezzo preço
     cena koers fiyat Цена]],
-  value = "value nav rate px mid level wert valeur valor",
+  value = "value nav rate px prc mid level wert valeur valor",
   bar = [[open high low openprice highprice lowprice pxopen pxhigh pxlow adjopen
     adjhigh adjlow bid ask vwap prevclose previousclose volume vol pxvolume
     adjvolume tickvol tickvolume totalvolume volumen volumes wolumen umsatz
@@ -38,7 +38,8 @@ local VOCABULARY = {
   date = [[date dates datetime timestamp tradedate tradingdate observationdate
     timeperiod period gmttime localtime opentime unix unixtime unixtimestamp
     epoch dtyyyymmdd datum data fecha tarih dato Дата 日期 日付 날짜]],
-  time = "time zeit uhrzeit heure hora ora czas saat Время 时间 時間",
+  time = [[time hour zeit uhrzeit heure hora ora czas saat Время
+    时间 時間]],
   symbol = "symbol symbols ticker tickers sym tic secid tscode permno",
   name = [[name code asset instrument security stock company isin ric pair
     commodity variable]],
