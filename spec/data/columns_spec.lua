@@ -168,6 +168,11 @@ describe("a long table", function()
       'line 3: "" in column 2 ("symbol") is empty',
       long("date,symbol,price", "A", "")
     )
+    refuses(
+      "takes one column",
+      long("date,symbol,X,Y", "A,1.5", "B,1.5"),
+      { column = { 3, 4 } }
+    )
     refuses("several prices", long("date,symbol,X,Y", "A,1.5", "B,1.5"))
     refuses('did you mean "A"', long "", { assets = { "AA" } })
   end)

@@ -47,6 +47,7 @@ local ending = END
   + time * END
   + skip(space ^ 0 * (P "." + "г.")) * (END + time * END)
   + gap * END
+  + skip(S ".," * DIGIT) * END -- compact digits that were held as a float
 
 -- Dates
 

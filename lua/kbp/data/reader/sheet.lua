@@ -182,7 +182,7 @@ function Sheet:find_columns(wanted)
   local key = is_label and words.key(written)
   for _, column in ipairs(self.columns) do
     if column.label ~= "" then
-      labels[#labels + 1] = column.label
+      labels[#labels + 1] = utf8.len(column.label) and column.label or nil
       found[#found + 1] = words.key(column.label) == key and column or nil
     end
   end
