@@ -40,7 +40,8 @@ local function measure(call, field)
     local function read() return assert(kbp.%s(%q)).%s end
     read()
     local peak = io.open "/proc/self/status":read "a":match "VmHWM:%%s*(%%d+)"
-    print(require "spec.bench.harness".time(read), peak / 1024)]]
+    local time = require "spec.bench.harness".time
+    print(math.min(time(read), time(read)), peak / 1024)]]
   local _, printed = harness.isolated(source:format(call, path, field))
   local seconds, megabytes = printed:match "(%S+)%s+(%S+)"
   return tonumber(seconds), tonumber(megabytes)

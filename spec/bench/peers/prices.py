@@ -42,7 +42,7 @@ def megabytes(field):
 
 
 read, loaded, times = globals()[kind], megabytes("VmRSS"), []
-while sum(times) < 1 and len(times) < 50:
+while len(times) < 3 or sum(times) < 1 and len(times) < 100:
     start = time.perf_counter()
     read()
     times.append(time.perf_counter() - start)

@@ -51,7 +51,7 @@ local function number(decimal, other)
   return Cs(gap * signed * gap * -1)
 end
 
-local NUMBER = { ["."] = number(".", ","), [","] = number(",", ".") }
+local POINT, COMMA = number(".", ","), number(",", ".")
 
 local missing_word = grammar.any_of [[
   na n/a n.a. n.a nan nat null none nil nd n/d n.d. n.v. k.a. <na> \n missing]]
@@ -64,13 +64,12 @@ local MISSING = space ^ 0
   * space ^ 0
   * -1
 
----The form of a number under a decimal mark, if it is one. A "K" in the form
----marks a rounded amount such as 1.2M.
+---The forms of a number, by each decimal mark under which it is one. A "K" in
+---a form marks a rounded amount such as 1.2M.
 ---@param shape string
----@param decimal "."|","
----@return string?
-function number_forms.of(shape, decimal)
-  return NUMBER[decimal]:match(shape)
+---@return table<string, string?>
+function number_forms.of(shape)
+  return { ["."] = POINT:match(shape), [","] = COMMA:match(shape) }
 end
 
 ---@param shape string

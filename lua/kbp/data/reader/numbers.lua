@@ -24,8 +24,9 @@ local LEAP = 100
 local function scan(sheet, column, decimal, rows)
   local found = { needs = {}, open = {} }
   local function form_of(shape, row)
-    local form = number_forms.of(shape, decimal)
-    local other = number_forms.of(shape, OTHER[decimal])
+    local forms = sheet.forms[shape] or number_forms.of(shape)
+    local form, other = forms[decimal], forms[OTHER[decimal]]
+    sheet.forms[shape] = forms
     if not (form or other) then
       local is_bad = not number_forms.is_missing(shape)
       found.bad_row = found.bad_row or is_bad and row or nil

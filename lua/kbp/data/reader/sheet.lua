@@ -31,6 +31,7 @@ local sheet = {}
 ---@field options table
 ---@field grid kbp.Grid
 ---@field kinds table<string, kbp.CellKind> by shape
+---@field forms table<string, table<string, string?>> of numbers, by shape
 ---@field delimiter string
 ---@field columns kbp.Column[]
 ---@field has_header boolean
@@ -137,7 +138,7 @@ local function kind_of(shape)
   if not shape:find("0", 1, true) then
     return number_forms.is_missing(shape) and "missing" or "text"
   end
-  local form = number_forms.of(shape, ".") or number_forms.of(shape, ",")
+  local form = select(2, next(number_forms.of(shape)))
   if form then
     return form:find "[%%K]" and "ratio" or "number"
   elseif number_forms.is_missing(shape) then
@@ -272,7 +273,7 @@ end
 function sheet.with(path, options, use)
   local grid <close> = core.grid()
   local self = { path = path, options = options, grid = grid }
-  self.kinds, self.uses = {}, {}
+  self.kinds, self.forms, self.uses = {}, {}, {}
   load(setmetatable(self, Sheet))
   return (use(self))
 end
