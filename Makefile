@@ -135,4 +135,4 @@ clean:
 	rm -rf .build
 
 include .ci/checks.mk .ci/fuzz.mk
--include $(OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/spec/*/*.d)

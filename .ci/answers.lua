@@ -14,7 +14,7 @@ local function answer(what, tolerance, values)
       print(("%q"):format(value))
     else
       local other = load("return " .. others())()
-      if other ~= value and not (math.abs(other - value) <= tolerance) then
+      if not (other == value or math.abs(other - value) <= tolerance) then
         error(("%s, value %d: %.17g, not %.17g"):format(what, i, value, other))
       end
       checked = checked + 1

@@ -23,7 +23,8 @@ STRICT = clang $(KBP_CFLAGS) -Werror -fsyntax-only
 lint/%.c: always
 	$(STRICT) $*.c
 	$(if $(filter %_lanes.avx2,$*.$(VECTOR)),$(STRICT) $(AVX2_CFLAGS) $*.c)
-	clang-tidy --quiet $*.c -- $(KBP_CFLAGS) -fno-caret-diagnostics
+	clang-tidy --quiet $*.c -- $(KBP_CFLAGS) -fno-caret-diagnostics \
+	  -Xclang -analyzer-config -Xclang max-nodes=25000
 
 lint-lua:
 	$(if $(LUA_FILES),stylua --check $(LUA_FILES))

@@ -7,7 +7,6 @@
 
 FUZZ_TARGETS ?= prices saved
 FUZZ_SECONDS ?= 60
-LUA_LIB      ?= -llua5.4
 
 FUZZ = $(CURDIR)/.build/fuzz
 FUZZ_CFLAGS = -O1 -g -fno-omit-frame-pointer -fno-sanitize-recover=all \
@@ -28,4 +27,4 @@ fuzz: build
 	done
 
 $(BUILD)/fuzzer: $(BUILD)/spec/fuzz/driver.o $(OBJECTS)
-	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LUA_LIB) $(KBP_LIBS)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LUA_LIBS) $(KBP_LIBS)

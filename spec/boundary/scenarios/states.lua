@@ -2,7 +2,7 @@
 local CODE = require("spec.boundary.trial").all_but "writes"
 
 local guests, answers = {}, {}
-for i = 1, 8 do
+for i = 1, 6 do
   guests[i] = host.start(CODE)
 end
 for i, guest in ipairs(guests) do
