@@ -17,6 +17,7 @@ local COMMANDS = {
   "inspect",
   "sweep",
   "diagnose",
+  "cvar",
 }
 
 ---@param argv string[]

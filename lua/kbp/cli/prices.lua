@@ -66,8 +66,10 @@ local FLAGS = {
 
 ---Adds the FILE... argument and the reading flags.
 ---@param parser table
-function prices.configure(parser)
-  parser:argument("files", "Price files."):args("+"):argname "FILE"
+---@param optional? boolean whether the command can do without files
+function prices.configure(parser, optional)
+  local count = optional and "*" or "+"
+  parser:argument("files", "Price files."):args(count):argname "FILE"
   local added = {}
   for i, flag in ipairs(FLAGS) do
     local name = "--" .. (flag.flag or flag[1]):gsub("_", "-")

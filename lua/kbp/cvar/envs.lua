@@ -62,19 +62,25 @@ local PAIRS_OPTIONS = {
 ---@class kbp.PairsEnv: kbp.BuiltInEnv
 ---@field first integer the first row of prices at which it trades
 ---@field last integer and the last
+---@field series? kbp.Series the prices, if they have names and dates
 local Pairs = {}
 Pairs.__index = Pairs
+
+local IS_PAIRS = check.rule("a pairs environment", function(value)
+  return getmetatable(value) == Pairs
+end)
 
 local SELF = check.rule("an environment (call it with a colon)", function(value)
   return getmetatable(value) == Pairs
 end)
 
 ---@param where string
----@param market table the history, steps, lag and cost
+---@param market table the history, and the options
+---@param series? kbp.Series
 ---@param first integer
 ---@param last integer
 ---@return kbp.PairsEnv
-local function trade_rows(where, market, first, last)
+local function trade_rows(where, market, series, first, last)
   if last - first < market.steps then
     local template = "rows %d to %d are too few for an episode of %d steps"
     check.fail(where, template, first, last, market.steps)
@@ -84,12 +90,13 @@ local function trade_rows(where, market, first, last)
     actions = 3,
     history = market.history,
     steps = market.steps,
+    lookback = market.lookback,
     lag = market.lag,
     cost = market.cost,
     first = first,
     starts = last - market.steps - first + 1,
   } --[[@as kbp.PairsEnv]]
-  env.first, env.last = first, last
+  env.first, env.last, env.series = first, last, series
   return setmetatable(env, Pairs)
 end
 
@@ -108,7 +115,15 @@ function envs.pairs(options)
     check.fail(PAIRS, template, prices.rows)
   end
   market.history = core.cvar_history(prices, market.lookback)
-  return trade_rows(PAIRS, market, market.lookback + market.lag, prices.rows)
+  local dated = type(market.prices) == "table" and market.prices.dates
+  local series = dated and market.prices or nil
+  return trade_rows(
+    PAIRS,
+    market,
+    series,
+    market.lookback + market.lag,
+    prices.rows
+  )
 end
 
 ---Two environments that share no step: one of the earlier rows, to train on,
@@ -119,11 +134,12 @@ end
 function Pairs:split(fraction)
   local where = "env:split"
   check.value(where, "self", self, SELF)
+  check.value(where, "self", self, IS_PAIRS)
   local rule = check.number { above = 0, max = 1 }
   local share = check.value(where, "the fraction", fraction or 0.7, rule)
   local middle = self.first + math.floor(share * (self.last - self.first))
-  return trade_rows(where, self.built_in, self.first, middle),
-    trade_rows(where, self.built_in, middle, self.last)
+  return trade_rows(where, self.built_in, self.series, self.first, middle),
+    trade_rows(where, self.built_in, self.series, middle, self.last)
 end
 
 return envs

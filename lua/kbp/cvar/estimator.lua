@@ -5,7 +5,7 @@ local rules = require "kbp.cvar.rules"
 
 local estimator = {}
 
-estimator.NAMES = { "mean", "gcvar", "ncvar", "pcvar_plain", "pcvar", "dr" }
+estimator.NAMES = { "dr", "pcvar", "pcvar_plain", "ncvar", "gcvar", "mean" }
 
 estimator.name = check.one_of(estimator.NAMES)
 

@@ -53,7 +53,7 @@ return {
     outputs = 3,
     ties = core.matrix { NOTHING, HOLDING, TRADING, FADE },
     adds_size = true,
-    theta = { 0, 0, 1 },
+    theta = { 0, 0, 0 },
     lower = { -2, -2, -3 },
     upper = { 5, 5, 3 },
     rate = 0.1,

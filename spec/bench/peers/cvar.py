@@ -116,7 +116,7 @@ def trading(real):
 
     @compiled
     def train(episodes, batch, seed, rng, history):
-        theta = np.array([0.0, 0.0, 1.0])
+        theta = np.array([0.0, 0.0, 0.0 if real else 1.0])
         squares, gradient = np.zeros(3), np.zeros(3)
         table, evidence, sums = np.full(990, Q), np.zeros(990), np.zeros((990, 2))
         cell, record = np.zeros(STEPS, np.uint32), np.zeros((STEPS, 8))
