@@ -84,6 +84,7 @@ static int cvar_train(lua_State *L) {
   read_learning(&self, L);
   const kbp_policy *policy = self.game.policy;
   kbp_training training = {.rate = kbp_field_number(L, JOB, "rate", 0)};
+  training.soft_start = kbp_field_flag(L, JOB, "soft_start");
   training.lower = kbp_field_array(L, JOB, "lower", policy->parameters);
   training.upper = kbp_field_array(L, JOB, "upper", policy->parameters);
   training.history =

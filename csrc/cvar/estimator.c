@@ -5,6 +5,7 @@
 
 /* These count episodes in the tail; divide by q for episodes. */
 #define CRITIC_MEMORY 320.0
+#define PREDICTOR_MEMORY 80.0 /* short, as a stale one biases the gradient */
 #define SCALE_MEMORY 12.0
 #define VERDICT_SAMPLE 50.0
 
@@ -52,9 +53,10 @@ static kbp_status start_critic(kbp_estimator *estimator, const kbp_tape *tape) {
 }
 
 static void refit_critic(kbp_estimator *estimator) {
+  double memory =
+      kbp_estimator_predicts(estimator) ? PREDICTOR_MEMORY : CRITIC_MEMORY;
   KBP_BEST(kbp_critic_refit)
-  (&estimator->critic,
-   keep(estimator, estimator->pending.episodes, CRITIC_MEMORY));
+  (&estimator->critic, keep(estimator, estimator->pending.episodes, memory));
   estimator->pending = (kbp_tally){0};
 }
 
@@ -99,7 +101,8 @@ kbp_status kbp_estimator_learn(kbp_estimator *estimator,
   if (!estimator->critic.values)
     return KBP_OK;
   kbp_tally_merge(&estimator->pending, batch);
-  if (estimator->pending.steps >= estimator->critic.layout.nodes / 2)
+  const kbp_layout *layout = &estimator->critic.layout;
+  if (estimator->pending.steps * layout->grid_count >= layout->nodes / 2)
     refit_critic(estimator);
   return kbp_survey_is_full(&estimator->survey) ? plan_critic(estimator)
                                                 : KBP_OK;
@@ -123,6 +126,12 @@ kbp_status kbp_estimator_update(kbp_estimator *estimator, kbp_tape *tape) {
   if (status == KBP_OK && estimator->pending.episodes > 0)
     refit_critic(estimator);
   return status;
+}
+
+double kbp_estimator_trust(const kbp_estimator *estimator) {
+  double nodes = (double)estimator->critic.layout.nodes;
+  double tail = estimator->q * (double)estimator->seen;
+  return kbp_estimator_predicts(estimator) && tail < nodes ? tail / nodes : 1;
 }
 
 void kbp_estimator_free(kbp_estimator *estimator) {

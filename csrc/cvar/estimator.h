@@ -36,6 +36,9 @@ struct kbp_estimator {
   void *context;
   size_t shards; /* of the critic's sums; at least 1 */
 
+  /* For KBP_DR: the weight of a cost below eta, where one above it has 1. */
+  double leak;
+
   size_t seen;      /* episodes learned from */
   double scale;     /* their recent mean distance from eta */
   kbp_tally recent; /* those since the last verdict on `flat` */
@@ -81,6 +84,10 @@ kbp_status kbp_estimator_learn(kbp_estimator *estimator,
 /* Weighs, surveys and learns at once from a whole batch. The first batch must
  * come this way, as it sets eta and the critic's ranges. */
 kbp_status kbp_estimator_update(kbp_estimator *estimator, kbp_tape *tape);
+
+/* From 0 to 1: how far to follow its gradient. A young predictor biases it,
+ * until there has been an episode in the tail for each of its nodes. */
+double kbp_estimator_trust(const kbp_estimator *estimator);
 
 void kbp_estimator_free(kbp_estimator *estimator);
 

@@ -37,13 +37,15 @@ static void start_carries(const kbp_estimator *estimator, const kbp_tape tape,
                           double eta) {
   bool neutral = estimator->kind == KBP_MEAN || estimator->q == 1;
   double edge = neutral ? -INFINITY : eta;
+  double leak = estimator->kind == KBP_DR ? estimator->leak : 0;
   double counts = !kbp_estimator_predicts(estimator);
   for (size_t i = 0; i < tape.episodes; i++) {
     double in_tail =
         kbp_lanes_where(kbp_lanes_fill(tape.total[i]) >= edge, 1)[0];
     double *carry = tape.carry + KBP_TAPE_CARRIES * i;
     carry[CHANCE] = 0 - in_tail; /* and never -0 */
-    carry[REST] = counts * in_tail * (tape.total[i] - eta);
+    carry[REST] =
+        counts * (in_tail + leak * (1 - in_tail)) * (tape.total[i] - eta);
   }
 }
 

@@ -9,8 +9,6 @@
 #define RATE_STEPS 50.0
 /* Step k counts in the average as k to this power. */
 #define AVERAGE_POWER 3.0
-/* A log deviation moves at this share of the rate. */
-#define DEVIATION_SHARE 0.5
 
 kbp_status kbp_optimizer_start(kbp_optimizer *optimizer) {
   const kbp_policy *policy = optimizer->policy;
@@ -55,15 +53,21 @@ static void centre(double *x, size_t count, double *intercept) {
   *intercept = -mean;
 }
 
+static double deviation(const double *centred, size_t count) {
+  return sqrt(dot(centred, centred, count) / (double)count);
+}
+
 /* What is left of a feature has unit deviation, unless that would make a rare
- * value huge. Where nothing is left, the feature's own size is the unit. */
-static void scale(double *x, size_t count, double size, double *row,
-                  size_t length) {
+ * value huge, or more than double the `whole` feature: what two features share
+ * under one policy they need not under the next. Where nothing is left, the
+ * feature's own size is the unit. */
+static void scale(double *x, size_t count, double size, double whole,
+                  double *row, size_t length) {
   const double residue = 1e-11, reach = 3;
   double most = largest_size(x, count), unit = size > 0 ? size : 1;
   bool is_new = most > residue * size;
   if (is_new)
-    unit = fmax(sqrt(dot(x, x, count) / (double)count), most / reach);
+    unit = fmax(fmax(deviation(x, count), most / reach), whole / 2);
   for (size_t i = 0; i < count; i++)
     x[i] = is_new ? x[i] / unit : 0;
   for (size_t i = 0; i < length; i++)
@@ -82,6 +86,7 @@ void kbp_optimizer_rescale(kbp_optimizer *optimizer, const kbp_survey *survey) {
     double *row = optimizer->basis + j * size, largest = largest_size(x, rows);
     row[j] = 1;
     centre(x, rows, row);
+    double whole = deviation(x, rows);
     for (size_t i = 1; i < j && i <= rows / 4; i++) {
       const double *earlier = kbp_survey_column(survey, i - 1);
       double norm = dot(earlier, earlier, rows);
@@ -89,7 +94,7 @@ void kbp_optimizer_rescale(kbp_optimizer *optimizer, const kbp_survey *survey) {
       add_multiple(x, -overlap, earlier, rows);
       add_multiple(row, -overlap, optimizer->basis + i * size, i + 1);
     }
-    scale(x, rows, largest, row, j + 1);
+    scale(x, rows, largest, whole, row, j + 1);
   }
 }
 
@@ -123,9 +128,6 @@ static void to_features(const kbp_optimizer *optimizer, double *move) {
       add_multiple(move, length, optimizer->basis + j * size, j + 1);
     }
   }
-  for (size_t a = 0; policy->kind == KBP_GAUSSIAN && a < policy->shape.outputs;
-       a++)
-    move[a] *= DEVIATION_SHARE;
 }
 
 /* Replaces the gradient by a move. The memory of its square grows with the run:

@@ -2,6 +2,9 @@
 
 #include "cvar/optimizer.h"
 
+/* The share of a run over which a soft start fades. */
+#define SOFT_SHARE 0.3
+
 static kbp_batches plan(const kbp_game *game, kbp_estimator *estimator,
                         kbp_schedule schedule) {
   return (kbp_batches){.game = game,
@@ -21,7 +24,8 @@ typedef struct {
   kbp_batches batches;
   kbp_optimizer optimizer;
   kbp_survey features;
-  double cost_unit;
+  double rate, cost_unit;
+  bool soft_start;
 
   kbp_matrix history;
   size_t recorded, steps;
@@ -64,12 +68,16 @@ static void rescale(trainer *self) {
 /* The cost unit is the first scale that is not zero; until then, neither is
  * there a gradient. */
 static void descend(trainer *self) {
+  kbp_estimator *estimator = self->batches.estimator;
   double *gradient = self->batches.gradient;
   if (self->cost_unit == 0)
-    self->cost_unit = self->batches.estimator->scale;
+    self->cost_unit = estimator->scale;
   for (size_t i = 0; i < self->optimizer.policy->parameters; i++)
     gradient[i] = self->cost_unit > 0 ? gradient[i] / self->cost_unit : 0;
+  self->optimizer.rate = self->rate * kbp_estimator_trust(estimator);
   double done = (double)self->batches.played / (double)self->batches.planned;
+  if (self->soft_start)
+    estimator->leak = estimator->q * fmax(0, 1 - done / SOFT_SHARE);
   kbp_optimizer_step(&self->optimizer, gradient, 1 - done);
   if (kbp_survey_is_full(&self->features))
     rescale(self);
@@ -102,10 +110,11 @@ kbp_status kbp_train(const kbp_game *game, kbp_estimator *estimator,
   trainer self = {
       .batches = plan(game, estimator, schedule),
       .optimizer = {.policy = policy,
-                    .rate = training.rate,
                     .lower = training.lower,
                     .upper = training.upper},
       .features = {.first = policy->first_feature, .columns = policy->features},
+      .rate = training.rate,
+      .soft_start = training.soft_start,
       .history = history};
   self.batches.features = policy->ties ? NULL : &self.features;
   memset(history.data, 0, history.rows * history.cols * sizeof(double));

@@ -26,6 +26,11 @@ typedef struct {
   double rate;
   const double *lower, *upper; /* bounds on each parameter */
   kbp_matrix history;          /* filled at even intervals */
+
+  /* Whether the mean counts too at first, if the estimator can leak. An
+   * untrained policy may fail alike in its whole tail, which teaches nothing.
+   */
+  bool soft_start;
 } kbp_training;
 
 /* Leaves the trained parameters, an average of the path, in the policy. */

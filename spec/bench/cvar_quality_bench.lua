@@ -78,7 +78,8 @@ local function lua_environments()
       trained[seed] = problems.judge(problem, run.policy, 20000).cvar
     end
     table.sort(trained)
-    cells[3], cells[4] = ("%.4g"):format(trained[5]), ("%.4g"):format(trained[9])
+    cells[3], cells[4] =
+      ("%.4g"):format(trained[5]), ("%.4g"):format(trained[9])
     row(problem.name, cells)
   end
 end

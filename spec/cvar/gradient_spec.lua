@@ -1,24 +1,11 @@
+local games = require "spec.cvar.games"
 local kbp = require "kbp"
 local two_step = require "spec.cvar.two_step"
 
--- Exact values, by quadrature.
-local POINTS = {
-  { "blackjack", theta = { 16.5 }, var = -10.99968, slope = { 0.5648 } },
-  { "blackjack", theta = { 14.3 }, var = -9.78549, slope = { -0.0003 } },
-  { "blackjack", theta = { 10 }, var = -5.66159, slope = { -0.0898 } },
-  { "spread", theta = { 0, 0 }, var = -3.2091, slope = { 0.0148, -0.3453 } },
-  { "spread", theta = { 0.524, 0.829 }, var = -4.19605, slope = { 0, 0 } },
-}
+local POINTS = games.POINTS
 
 local function study(point, estimator)
-  return kbp.cvar.gradient {
-    env = kbp.envs[point[1]](),
-    policy = { theta = point.theta },
-    estimator = estimator,
-    eta = point.var,
-    eta_rate = 0,
-    episodes = point[1] == "spread" and 30000 or 200000,
-  }
+  return games.study(point, estimator, point[1] == "spread" and 3e4 or 2e5)
 end
 
 -- The largest distance from the truth, in standard errors.
@@ -49,6 +36,78 @@ describe("kbp.cvar.gradient", function()
     assert.near(0.5648 + 0.253, study(POINTS[1], "pcvar_plain").mean[1], 0.04)
     assert.near(0.5648 - 0.272, study(POINTS[1], "gcvar").mean[1], 0.02)
   end)
+
+  it("is unbiased under a wrong critic, in a built-in game", function()
+    local function nonsense(state, excess, step, action)
+      return math.sin(state[1] + excess + step + (action or 0))
+    end
+    local found = kbp.cvar.gradient {
+      env = kbp.envs.blackjack(),
+      eta = POINTS[1].var,
+      eta_rate = 0,
+      critic = { value = nonsense, effect = nonsense, hedge = nonsense },
+      warmup = 16,
+      episodes = 20000,
+    }
+    assert.is_true(distance(found, POINTS[1].slope) < 3.5)
+  end)
+
+  -- The cost is the square of the control, whose mean is m * x + c.
+  it("finds the exact gradient of a Gaussian policy", function()
+    local c, m, x, deviation = 0.5, 0.25, 2, 0.7
+    local found = kbp.cvar.gradient {
+      env = {
+        actions = { low = -50, high = 50 },
+        reset = function()
+          return { x }
+        end,
+        step = function(state, control)
+          return state, control ^ 2, true
+        end,
+      },
+      policy = { theta = { c, m, math.log(deviation) } },
+      estimator = "mean",
+      warmup = 2000,
+      episodes = 40000,
+    }
+    local mean = m * x + c
+    local slope = { 2 * mean, 2 * mean * x, 2 * deviation ^ 2 }
+    assert.is_true(distance(found, slope) < 3.5)
+    assert.is_true(found.error[1] < 0.02)
+  end)
+
+  -- The seventh number of the first state tells most of an episode's cost.
+  for _, inputs in ipairs { 7, 30 } do
+    it(("needs no set-up for a critic of %d inputs"):format(inputs), function()
+      local function observe(rng)
+        local state = {}
+        for i = 1, inputs do
+          state[i] = rng:normal()
+        end
+        return state
+      end
+      local function study_of(estimator)
+        return kbp.cvar.gradient {
+          env = {
+            actions = 2,
+            reset = observe,
+            step = function(state, action, rng)
+              return state,
+                5 * math.abs(state[7]) + rng:normal(action, 0.1),
+                true
+            end,
+          },
+          estimator = estimator,
+          q = 0.5,
+          warmup = 8000,
+          episodes = 4000,
+        }
+      end
+      local dr, ncvar = study_of "dr", study_of "ncvar"
+      assert.is_true(dr.variance < ncvar.variance / 10)
+      assert.near(ncvar.mean[1], dr.mean[1], 3.5 * ncvar.error[1])
+    end)
+  end
 
   it("finds the exact gradient in a Lua environment", function()
     local found = kbp.cvar.gradient {

@@ -47,6 +47,23 @@ local function read_critic(where, name, given)
   return critic
 end
 
+---Refuses a critic that would not be consulted. Only `reweight`, which training
+---does not use, asks every estimator for a tail.
+---@param where string
+---@param options table the estimator's name and critic
+function estimator.check_consulted(where, options)
+  local name, critic = options.estimator, options.critic
+  if critic and not MAIN_FUNCTION[name] then
+    check.fail(where, "%s has no critic", name)
+  elseif
+    MAIN_FUNCTION[name] == "value"
+    and type(critic) == "table"
+    and not (critic.value or critic.effect or critic.hedge)
+  then
+    check.fail(where, "%s needs critic.value, effect or hedge", name)
+  end
+end
+
 ---What the core reads.
 ---@param where string
 ---@param name string

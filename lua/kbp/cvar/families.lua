@@ -45,7 +45,7 @@ return {
     theta = { 0, 0 },
     lower = { -2, -2 },
     upper = { 3, 3 },
-    rate = 0.1,
+    rate = 0.05,
   },
   -- A real spread need not revert, so how hard to fade it is learned too.
   pairs = {

@@ -15,7 +15,9 @@ local cvar = { estimator = estimator.new, compare = compare.run }
 ---@return kbp.TrainingRun
 function cvar.train(options)
   local where = "kbp.cvar.train"
-  return jobs.train(where, check.options(where, options, jobs.TRAIN))
+  options = check.options(where, options, jobs.TRAIN)
+  estimator.check_consulted(where, options)
+  return jobs.train(where, options)
 end
 
 ---Measures an estimator at a fixed policy, once its critic has been fitted.
@@ -23,7 +25,9 @@ end
 ---@return kbp.GradientStudy
 function cvar.gradient(options)
   local where = "kbp.cvar.gradient"
-  return jobs.gradient(where, check.options(where, options, jobs.GRADIENT))
+  options = check.options(where, options, jobs.GRADIENT)
+  estimator.check_consulted(where, options)
+  return jobs.gradient(where, options)
 end
 
 ---Plays a policy, and measures its costs.

@@ -28,7 +28,7 @@ local LEARN = merge(PLAY, estimator.OPTIONS, {
 local EPISODES = check.integer { min = 2, max = limits.episodes }
 
 jobs.TRAIN = merge(LEARN, {
-  episodes = { EPISODES, default = 20000 },
+  episodes = { EPISODES },
   rate = { check.number { min = 0, max = 100 } },
   records = { check.integer { min = 1, max = 10000 }, default = 100 },
 })
@@ -67,15 +67,23 @@ local function new_job(where, options, seed)
   }
 end
 
----A batch is sized to hold an episode or two from the tail, and the pilot,
----which sets eta and the critic's ranges, four times that.
+local USUAL_BATCHES = 1250
+
+---A batch is sized to hold an episode or two from the tail.
+---@param q number
+---@return integer
+local function usual_batch(q)
+  return math.floor(math.min(math.max(16, 1.6 / q + 0.5), 1024))
+end
+
+---The pilot, which sets eta and the critic's ranges, is four usual batches.
 ---@param where string
 ---@param options table
 ---@param learning integer the episodes that the estimator will learn from
 ---@return table
 local function new_learning_job(where, options, learning)
   local job = new_job(where, options, options.seed)
-  local usual = math.floor(math.min(math.max(16, 1.6 / options.q + 0.5), 1024))
+  local usual = usual_batch(options.q)
   job.estimator = estimator.describe(where, options.estimator, options)
   job.batch = options.batch or usual
   job.pilot = math.min(4 * usual, (learning + 3) // 4)
@@ -83,7 +91,8 @@ local function new_learning_job(where, options, learning)
 end
 
 local FLAT = "the tail gives no gradient: the worst cost alone has "
-  .. "probability q or more, so the CVaR equals it; try a larger q"
+  .. "probability q or more, so the CVaR equals it; unless that cost is "
+  .. "the least to be had, try a larger q"
 
 local OFF_CENTRE = "the costs are not centred on their expected costs, "
   .. "which biases the gradient; correct these, or leave them out"
@@ -145,9 +154,11 @@ end
 ---@param options table
 ---@return kbp.TrainingRun
 function jobs.train(where, options)
+  options.episodes = options.episodes or USUAL_BATCHES * usual_batch(options.q)
   local job = new_learning_job(where, options, options.episodes)
   job.lower, job.upper, job.rate = policy.training(job.policy)
   job.rate, job.records = options.rate or job.rate, options.records
+  job.soft_start = not job.policy.family and not (options.policy or {}).theta
   local outcome = core.cvar_train(job)
   job.policy.theta = outcome.theta
   return {

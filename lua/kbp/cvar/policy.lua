@@ -23,7 +23,7 @@ local SELF = check.rule("a policy (call it with a colon)", function(value)
   return getmetatable(value) == Policy
 end)
 
-local SOFTMAX_RATE, GAUSSIAN_RATE = 0.2, 0.1
+local SOFTMAX_RATE, GAUSSIAN_RATE = 0.2, 0.05
 
 -- A control's deviation starts at the first share of its range, and stays
 -- between the other two.

@@ -263,19 +263,16 @@ local function results_csv(comparison)
     rows[i] = { policy.name, test.cvar, cvar[1], cvar[2], test.var }
     table.move({ test.mean, mean[1], mean[2] }, 1, 3, 6, rows[i])
   end
-  return csv.rows(
-    {
-      "policy",
-      "cvar",
-      "cvar_low",
-      "cvar_high",
-      "var",
-      "mean",
-      "mean_low",
-      "mean_high",
-    },
-    rows
-  )
+  return csv.rows({
+    "policy",
+    "cvar",
+    "cvar_low",
+    "cvar_high",
+    "var",
+    "mean",
+    "mean_low",
+    "mean_high",
+  }, rows)
 end
 
 ---@param comparison kbp.Comparison

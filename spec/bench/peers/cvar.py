@@ -99,7 +99,7 @@ def blackjack(episodes, batch, seed, rng, history):
                 after = before
             tails += tail
             steps += t
-        refit(table, evidence, sums, 3200 / (3200 + batch))
+        refit(table, evidence, sums, 800 / (800 + batch))
         eta += min(batch / 16, 5) * (tails / batch - Q)
         gradient[0] = g
         descend(theta, squares, gradient, batch, k, 0.2, 0.0, 25.0)
@@ -185,7 +185,7 @@ def trading(real):
                         g2 += weight * record[t, 5]
                     after = before
                 tails += tail
-            refit(table, evidence, sums, 3200 / (3200 + batch))
+            refit(table, evidence, sums, 800 / (800 + batch))
             eta += unit * min(batch / 16, 5) * (tails / batch - Q)
             gradient[0], gradient[1], gradient[2] = g0, g1, g2
             descend(theta, squares, gradient, batch, k, 0.1, -2.0, 3.0)
