@@ -35,7 +35,7 @@ static size_t retire(const kbp_turn *turn) {
       kbp_lanes done = kbp_lanes_load(tape.done + turn->row + first + i);
       ended |= (uint64_t)kbp_mask_bits(done != 0) << i;
     }
-    for (ended &= UINT64_MAX >> (BLOCK - size); ended;) {
+    for (ended &= UINT64_MAX >> (BLOCK - size) % BLOCK; ended;) {
       unsigned highest = 63 - (unsigned)__builtin_clzll(ended);
       size_t gap = next + first + highest, last = next + --left;
       ended ^= UINT64_C(1) << highest;

@@ -101,10 +101,10 @@ local function own_time(options)
   options.env = env
   return harness.time(function()
     local rng = kbp.cvar.rng()
-    local state, done, _ = reset(rng), nil, nil
+    local state = reset(rng)
     for i = 1, #actions do
-      state, _, done = step(state, actions[i], rng)
-      state = done and reset(rng) or state
+      local after, _, done = step(state, actions[i], rng)
+      state = done and reset(rng) or after
     end
   end) / #actions
 end

@@ -68,19 +68,56 @@ local function convergence()
 end
 
 local function lua_environments()
-  harness.note "CVaR: best mean's rule, best rule; trained, median and worst"
+  harness.note "CVaR of the best mean's rule and of the best rule; trained, the"
+  harness.note "median and worst of 9 seeds; the worst with costs recast"
   for _, problem in ipairs(problems) do
-    local best, neutral = problems.bounds(problem, 20000)
-    local cells = { ("%.4g"):format(neutral), ("%.4g"):format(best) }
-    local trained = {}
-    for seed = 1, 9 do
-      local run = kbp.cvar.train { env = problem.env, seed = seed }
-      trained[seed] = problems.judge(problem, run.policy, 20000).cvar
+    local function trained(seed, scale, shift)
+      local env = problems.recast(problem.env, scale, shift)
+      local run = kbp.cvar.train { env = env, seed = seed }
+      return problems.judge(problem, run.policy, 20000).cvar
     end
-    table.sort(trained)
-    cells[3], cells[4] =
-      ("%.4g"):format(trained[5]), ("%.4g"):format(trained[9])
+    local seeds, best, neutral = {}, problems.bounds(problem, 20000)
+    for seed = 1, 9 do
+      seeds[seed] = trained(seed, 1, 0)
+    end
+    table.sort(seeds)
+    local recast =
+      math.max(trained(1, 1e-3, 0), trained(2, 1e3, 0), trained(3, 1, 1e3))
+    local cells = { neutral, best, seeds[5], seeds[9], recast }
+    for i, cvar in ipairs(cells) do
+      cells[i] = ("%.4g"):format(cvar)
+    end
     row(problem.name, cells)
+  end
+end
+
+local function rare_losses()
+  harness.note "runs that shun a loss of chance 1%%, 0.3%% and 0.1%%, of 40"
+  for _, form in ipairs { "softmax", "Gaussian" } do
+    local cells = {}
+    for i, chance in ipairs { 0.01, 0.003, 0.001 } do
+      local env = problems.rare_loss(chance, form == "Gaussian")
+      cells[i] = 0
+      for seed = 1, 40 do
+        local policy = kbp.cvar.train({ env = env, seed = seed }).policy
+        local risk = policy.low and policy:distribution {}
+          or policy:probabilities({})[2]
+        cells[i] = cells[i] + (risk < 0.25 and 1 or 0)
+      end
+    end
+    row(form, cells)
+  end
+end
+
+local function coverage()
+  harness.note "how often the mean's and the CVaR's intervals cover, on a pair"
+  for _, rows in ipairs { 1000, 2500, 6000 } do
+    local mean, cvar = 0, 0
+    for seed = 1, 1000 do
+      local hits = games.intervals_cover(rows, 50, seed)
+      mean, cvar = mean + hits.mean, cvar + hits.cvar
+    end
+    row(rows .. " rows", { mean / 10 .. "%", cvar / 10 .. "%" })
   end
 end
 
@@ -97,4 +134,6 @@ end
 variances()
 convergence()
 lua_environments()
+rare_losses()
+coverage()
 real_pairs()

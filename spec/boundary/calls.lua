@@ -265,6 +265,9 @@ local STEP = {
   scores = { { 1 }, { -1 } },
 }
 
+local COMPARISON =
+  { env = GAME, estimators = { "dr" }, episodes = 4, test_episodes = 2 }
+
 local function evaluate(env)
   return kbp.cvar.evaluate { env = env, episodes = 4 }
 end
@@ -290,7 +293,11 @@ add_functions("kbp.cvar", {
   { "evaluate", { env = GAME, episodes = 2 } },
   { "evaluate a rule", { env = GAME, episodes = 2, policy = rawlen } },
   { "policy", { env = GAME } },
+  { "compare", COMPARISON },
 })
+add("comparison:report", function()
+  return kbp.cvar.compare(COMPARISON), "report", "title"
+end, { files = true, writes = true, slow = true })
 add("kbp.cvar.train on threads", function()
   return { env = make.pairs(), episodes = 1024, batch = 512, threads = 3 }
 end, { slow = true })

@@ -98,7 +98,7 @@ describe("kbp cvar", function()
       support.write(folder "<b>.lua", ENVIRONMENT),
       "--sees-cost",
       "--script",
-      support.write(folder "options.lua", 'return { estimators = { "gcvar" } }'),
+      support.write(folder "more.lua", 'return { estimators = { "gcvar" } }'),
       "--report",
       folder "out"
     )
@@ -143,7 +143,7 @@ describe("kbp cvar", function()
       local seen = browser.look(folder "cvar.html", 500)
       assert.same({ {}, false }, { seen.errors, seen.overflows })
       assert.matches("EURUSD against EURGBP", seen.text)
-      for _, title in ipairs { "CVaR", "CVaR in training", "Parameter 3", "dr" } do
+      for _, title in ipairs { "CVaR", "CVaR in training", "dr" } do
         assert.is_true(seen.charts[title].drawn, title)
         assert.is_false(seen.charts[title].crowded, title)
       end

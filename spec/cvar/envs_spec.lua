@@ -41,12 +41,13 @@ local function trade_plainly(prices, start, market, rule)
   end
   local cost, held, last = 0, 0, start + market.steps
   for row = start, last - 1 do
-    local position = rule { (spread(row - market.lag) - mean) / deviation, held }
-      - 2
+    local score = (spread(row - market.lag) - mean) / deviation
+    local position = rule { score, held } - 2
     cost = cost + market.cost * math.abs(position - held) * value(row)
     cost, held = cost - position * (spread(row + 1) - spread(row)), position
   end
-  return (cost + market.cost * math.abs(held) * value(last)) / value(start)
+  cost = cost + market.cost * math.abs(held) * value(last)
+  return cost / value(start)
 end
 
 local function fade(state)
@@ -103,25 +104,14 @@ describe("kbp.envs.pairs", function()
   )
 
   it("has intervals that allow for overlapping episodes", function()
-    local covered, trials = 0, 100
-    for seed = 1, trials do
-      local rng, prices = kbp.cvar.rng(seed), { { 1e4, 1 } }
-      for row = 2, 500 do
-        prices[row] = { prices[row - 1][1] + rng:normal(), 1 }
+    local covered = { mean = 0, cvar = 0 }
+    for seed = 1, 200 do
+      for name, hit in pairs(games.intervals_cover(500, 10, seed)) do
+        covered[name] = covered[name] + hit
       end
-      local low, high = table.unpack(kbp.cvar.evaluate({
-        env = kbp.envs.pairs {
-          prices = prices,
-          steps = 10,
-          lookback = 5,
-          cost = 0,
-        },
-        policy = { linear = true, theta = { 0, 0, 0, 0, 0, 0, 99, 0, 0 } },
-        episodes = 1000,
-      }).mean_interval)
-      covered = covered + (low < 0 and 0 < high and 1 or 0)
     end
-    assert.near(93, covered, 6)
+    assert.near(188, covered.mean, 10)
+    assert.near(188, covered.cvar, 10)
   end)
 
   it("refuses prices that it cannot trade", function()

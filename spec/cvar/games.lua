@@ -1,5 +1,7 @@
 -- The built-in games written plainly in Lua, and how near a policy is to their
 -- best CVaR at q = 0.1.
+local kbp = require "kbp"
+
 local games = {}
 
 games.blackjack = {
@@ -57,7 +59,7 @@ games.within_one_percent = {
 -- For seeds from 1, the episodes after which a run stays within 1%, sorted. A
 -- run that is outside in its last quarter never does.
 function games.episodes_to_settle(name, seeds, options)
-  local kbp, settled = require "kbp", {}
+  local settled = {}
   for seed = 1, seeds do
     options.env, options.seed = kbp.envs[name](), seed
     local history, since = kbp.cvar.train(options).history, math.huge
@@ -86,7 +88,6 @@ games.POINTS = {
 
 -- An estimator's gradient at one of those points, with eta held at the VaR.
 function games.study(point, estimator, episodes, seed)
-  local kbp = require "kbp"
   return kbp.cvar.gradient {
     env = kbp.envs[point[1]](),
     policy = { theta = point.theta },
@@ -96,6 +97,32 @@ function games.study(point, estimator, episodes, seed)
     episodes = episodes,
     seed = seed,
   }
+end
+
+-- Holds a random walk as one leg of a pair. Gives 1 for each interval that
+-- covers the truth, and otherwise 0.
+function games.intervals_cover(rows, steps, seed)
+  local rng, level = kbp.cvar.rng(seed), 1e5
+  local prices = { { level, 1 } }
+  for row = 2, rows do
+    prices[row] = { prices[row - 1][1] + rng:normal(), 1 }
+  end
+  local result = kbp.cvar.evaluate {
+    env = kbp.envs.pairs {
+      prices = prices,
+      steps = steps,
+      lookback = 5,
+      cost = 0,
+    },
+    policy = { linear = true, theta = { 0, 0, 0, 0, 0, 0, 99, 0, 0 } },
+    episodes = rows,
+  }
+  local hits = { mean = 0, cvar = 1.755 * math.sqrt(steps) / level }
+  for name, truth in pairs(hits) do
+    local low, high = table.unpack(result[name .. "_interval"])
+    hits[name] = low < truth and truth < high and 1 or 0
+  end
+  return hits
 end
 
 return games

@@ -1,6 +1,6 @@
 -- Lua environments in which the best mean and the best CVaR at q = 0.1 call for
 -- different policies. Each has a family of simple rules, rule(setting), to
--- measure a trained policy against. No default was chosen on these.
+-- measure a trained policy against. No default was tuned on the six.
 local kbp = require "kbp"
 
 local problems = {}
@@ -118,7 +118,21 @@ end, {
   end,
 })
 
--- The environment with its costs times `scale`, and `shift` added to each total.
+-- Pay 1, or risk a rare loss whose mean is 0.4; if `divisible`, any share of
+-- it. The best CVaR takes no risk.
+function problems.rare_loss(chance, divisible)
+  return {
+    actions = divisible and { low = 0, high = 1 } or 2,
+    reset = start_at(),
+    step = function(state, action, rng)
+      local share = divisible and action or action - 1
+      local loss = rng:uniform() < chance and 0.4 / chance or 0
+      return state, rng:normal(1 - share + share * loss, 0.1), true
+    end,
+  }
+end
+
+-- The environment with its costs times `scale`, and each total plus `shift`.
 function problems.recast(env, scale, shift)
   return {
     actions = env.actions,

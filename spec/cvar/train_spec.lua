@@ -109,10 +109,7 @@ describe("kbp.cvar.train", function()
   end)
 
   it("does not settle on a risk before meeting its rare loss", function()
-    local env = one_step(function(action, rng)
-      local risk = rng:uniform() < 0.003 and 130 or 0
-      return rng:normal(action == 1 and 1 or risk, 0.1)
-    end)
+    local env = problems.rare_loss(0.003)
     for seed = 1, 8 do
       local policy = train({ env = env, seed = seed }).policy
       assert.is_true(policy:probabilities({})[1] > 0.8)

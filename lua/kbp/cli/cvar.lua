@@ -16,7 +16,7 @@ local MOST_SHOWN_PARAMETERS = 12
 -- Each option, its argument in the help (none for a switch), and its meaning.
 local TRAINING = {
   { "q", "X", "The share of episodes in the tail (0.1)." },
-  { "episodes", "N", "To train on (20000; more for q under 0.1)." },
+  { "episodes", "N", "To train on (1250 batches; at least 20000)." },
   { "test_episodes", "N", "To judge on (1e5; 2e4 for a Lua file)." },
   { "batch", "N", "Episodes in each step of training (from q)." },
   { "rate", "X", "The learning rate (the policy's own)." },

@@ -154,7 +154,8 @@ end
 ---@param options table
 ---@return kbp.TrainingRun
 function jobs.train(where, options)
-  options.episodes = options.episodes or USUAL_BATCHES * usual_batch(options.q)
+  local batch = math.max(options.batch or 1, usual_batch(options.q))
+  options.episodes = options.episodes or USUAL_BATCHES * batch
   local job = new_learning_job(where, options, options.episodes)
   job.lower, job.upper, job.rate = policy.training(job.policy)
   job.rate, job.records = options.rate or job.rate, options.records
@@ -239,6 +240,20 @@ end
 ---@field costs kbp.Matrix one row per episode
 ---@field q number
 
+---A sample that missed the worst episodes understates both the CVaR and its
+---error. So that interval reaches further up, the more as the excess over the
+---value at risk is uncertain.
+---@param result kbp.Evaluation
+---@param t number standard errors
+local function add_intervals(result, t)
+  local reach = t * result.mean_error
+  result.mean_interval = { result.mean - reach, result.mean + reach }
+  reach = t * result.cvar_error
+  local excess = result.cvar - result.var
+  local stretch = excess > 0 and 1 + reach / excess or 1
+  result.cvar_interval = { result.cvar - reach, result.cvar + stretch * reach }
+end
+
 ---@param where string
 ---@param options table
 ---@return kbp.Evaluation
@@ -247,10 +262,7 @@ function jobs.evaluate(where, options)
   local job = new_job(where, options, ~options.seed)
   job.q, job.blocks = options.q, count_blocks(job)
   local result = core.cvar_evaluate(job)
-  for _, name in ipairs { "mean", "cvar" } do
-    local reach = student(job.blocks - 1) * result[name .. "_error"]
-    result[name .. "_interval"] = { result[name] - reach, result[name] + reach }
-  end
+  add_intervals(result, student(job.blocks - 1))
   result.q = options.q
   return result
 end
