@@ -115,7 +115,7 @@ local function environment_of(arguments)
   if name == "pairs" then
     return pairs_of(arguments, market)
   elseif next(market) or arguments.files[1] then
-    local stray = arguments.files[1] or "--" .. check.keys(market)[1]
+    local stray = arguments.files[1] or ("--" .. check.keys(market)[1])
     check.fail(WHERE, "%s is for pairs alone", stray)
   elseif name:find "%.lua$" then
     local env = assert(loadfile(name, "t"))()

@@ -4,15 +4,12 @@ local core = require "kbp.core"
 
 local envs = {}
 
----@class kbp.BuiltInEnv: kbp.Env
----@field built_in table what the core reads
-
 ---@alias kbp.EnvState { [integer]: number, step: integer, start: integer }
 
 ---Gives a built-in environment the two functions of a Lua one, for a loop of
 ---the user's own. Its states carry their place in the episode.
 ---@param built_in table
----@return kbp.BuiltInEnv
+---@return kbp.Env
 local function wrap(built_in)
   local env = { built_in = built_in, actions = built_in.actions }
   function env.reset(rng)
@@ -34,7 +31,7 @@ end
 
 ---Continuous blackjack: the state is the sum drawn; 1 stops and 2 hits.
 ---@param options? table there are none
----@return kbp.BuiltInEnv
+---@return kbp.Env
 function envs.blackjack(options)
   check.options("kbp.envs.blackjack", options, {})
   return wrap { kind = "blackjack", actions = 2 }
@@ -43,7 +40,7 @@ end
 ---A mean-reverting spread: the state is the spread and the position held;
 ---actions 1, 2 and 3 take the positions -1, 0 and 1.
 ---@param options? table there are none
----@return kbp.BuiltInEnv
+---@return kbp.Env
 function envs.spread(options)
   check.options("kbp.envs.spread", options, {})
   return wrap { kind = "spread", actions = 3 }
@@ -59,7 +56,8 @@ local PAIRS_OPTIONS = {
   cost = { check.number { min = 0, max = 1 }, default = 0.0005 },
 }
 
----@class kbp.PairsEnv: kbp.BuiltInEnv
+---@class kbp.PairsEnv: kbp.Env
+---@field built_in table
 ---@field first integer the first row of prices at which it trades
 ---@field last integer and the last
 ---@field series? kbp.Series the prices, if they have names and dates
@@ -85,7 +83,7 @@ local function trade_rows(where, market, series, first, last)
     local template = "rows %d to %d are too few for an episode of %d steps"
     check.fail(where, template, first, last, market.steps)
   end
-  local env = wrap {
+  local built_in = {
     kind = "pairs",
     actions = 3,
     history = market.history,
@@ -95,7 +93,8 @@ local function trade_rows(where, market, series, first, last)
     cost = market.cost,
     first = first,
     starts = last - market.steps - first + 1,
-  } --[[@as kbp.PairsEnv]]
+  }
+  local env = wrap(built_in) --[[@as kbp.PairsEnv]]
   env.first, env.last, env.series = first, last, series
   return setmetatable(env, Pairs)
 end

@@ -11,6 +11,7 @@ local limits = rules.limits
 ---@field actions integer|{ low: number|number[], high: number|number[] }
 ---@field reset fun(rng: kbp.Rng): number[]
 ---@field step fun(state: number[], action: any, rng: kbp.Rng): ...
+---@field built_in? table what the core reads, of one that is written in C
 
 ---What a policy must know of an environment.
 ---@class kbp.Spaces
@@ -84,7 +85,7 @@ function game.first_array(place, name, what, ...)
     local template = "%s has %d numbers, past the limit of %d"
     check.fail(place, template, what, rawlen(result), limits.inputs)
   end
-  return result
+  return result --[[@as table]]
 end
 
 ---A built-in environment whose functions were replaced is a Lua one.

@@ -225,8 +225,8 @@ end
 ---@return number
 local function student(freedom)
   local x = 1 / freedom
-  return ({ 12.706, 4.303 })[freedom]
-    or 1.96 + x * (2.372 + x * (2.823 + x * (2.556 + x * 1.59)))
+  local series = 1.96 + x * (2.372 + x * (2.823 + x * (2.556 + x * 1.59)))
+  return ({ 12.706, 4.303 })[freedom] or series
 end
 
 ---@class kbp.Evaluation

@@ -112,7 +112,7 @@ function policy.new(where, opened, options)
   return build(where, opened.spaces, options)
 end
 
----@param spaces kbp.Spaces
+---@param spaces kbp.Spaces|kbp.PolicyFamily
 ---@return string
 local function describe(spaces)
   local actions = spaces.outputs .. " actions"
