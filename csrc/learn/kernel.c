@@ -18,8 +18,9 @@ static kbp_status reserve(kbp_centers *centers, size_t count, size_t inputs) {
     return KBP_OK;
   size_t capacity = kbp_whole_tiles(count + centers->capacity / 2);
   size_t held = centers->points.rows, row_size = inputs * sizeof(double);
+  size_t tiled_size = kbp_centers_width(inputs) * sizeof(double);
   double *points = kbp_alloc(capacity, row_size);
-  double *tiles = kbp_alloc_zero(capacity, row_size);
+  double *tiles = kbp_alloc_zero(capacity, tiled_size);
   if (!points || !tiles) {
     free(points);
     free(tiles);
@@ -27,7 +28,7 @@ static kbp_status reserve(kbp_centers *centers, size_t count, size_t inputs) {
   }
   if (held > 0) {
     memcpy(points, centers->points.data, held * row_size);
-    memcpy(tiles, centers->tiles, kbp_whole_tiles(held) * row_size);
+    memcpy(tiles, centers->tiles, kbp_whole_tiles(held) * tiled_size);
   }
   kbp_centers_free(centers);
   centers->points = (kbp_matrix){.rows = held, .cols = inputs};
@@ -44,10 +45,11 @@ kbp_status kbp_centers_add(kbp_centers *centers, kbp_matrix points) {
   for (size_t row = 0; row < points.rows; row++) {
     size_t at = centers->points.rows++, place = at % KBP_TILE;
     const double *from = kbp_matrix_row(points, row);
-    double *tile = centers->tiles + (at - place) * inputs;
+    double *tile = centers->tiles + (at - place) * kbp_centers_width(inputs);
     memcpy(kbp_matrix_row(centers->points, at), from, inputs * sizeof *from);
     for (size_t input = 0; input < inputs; input++)
       tile[input * KBP_TILE + place] = from[input];
+    tile[inputs * KBP_TILE + place] = kbp_kernel_square(from, inputs);
   }
   return KBP_OK;
 }
@@ -69,7 +71,7 @@ kbp_status kbp_kernel_row(const kbp_kernel *kernel, const kbp_centers *centers,
         return KBP_STOPPED;
     }
   } else {
-    const double *tiles = centers->tiles + first * inputs;
+    const double *tiles = centers->tiles + first * kbp_centers_width(inputs);
     KBP_BEST(kbp_kernel_tiles)(kernel, tiles, count, x, inputs, values);
   }
   bool bounded = kernel->kind == KBP_KERNEL_GAUSSIAN ||

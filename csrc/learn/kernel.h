@@ -27,12 +27,26 @@ typedef struct {
 } kbp_kernel;
 
 /* Points, held as rows and again as tiles: KBP_TILE points side by side, input
- * by input. Start with zeros; lowering `points.rows` forgets the last ones. */
+ * by input, and then their squared lengths. Start with zeros; lowering
+ * `points.rows` forgets the last ones. */
 typedef struct {
   kbp_matrix points;
   double *tiles;
   size_t capacity; /* in points */
 } kbp_centers;
+
+/* The numbers that a point takes up in a tile. */
+static inline size_t kbp_centers_width(size_t inputs) {
+  return inputs + 1;
+}
+
+/* |x|^2, summed in the order of a kernel's inner products. */
+static inline double kbp_kernel_square(const double *x, size_t inputs) {
+  double square = 0;
+  for (size_t input = 0; input < inputs; input++)
+    square += x[input] * x[input];
+  return square;
+}
 
 /* Copies in the rows of `points`; on failure, none. */
 kbp_status kbp_centers_add(kbp_centers *centers, kbp_matrix points);

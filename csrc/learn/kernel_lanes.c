@@ -1,12 +1,15 @@
-/* The built-in kernels, one center to a lane. Distances come from differences,
- * which keep their digits far from the origin. */
+/* The built-in kernels, one center to a lane. */
 #include "base/elementary.h"
 #include "learn/kernel.h"
 
 /* Sums are made for this many centers, and then turned into kernel values. */
 enum { BATCH = 128 };
 
-/* Replaces each sum by e^(rate * sum), where that is at most 1, and by 0 where
+/* Squared lengths of up to this many sigma^2 leave a Gaussian's value, made
+ * from an inner product, within about 1e-14 of the truth. */
+enum { NEAR = 32 };
+
+/* Replaces each sum by e^(rate * sum), which is at most about 1, and by 0 where
  * it would be subnormal. Two loops with short chains of operations overlap
  * better than one with a long chain. */
 KBP_INLINE void decay(double *sums, size_t count, double rate) {
@@ -53,6 +56,36 @@ KBP_INLINE void sum_tile(kbp_kernel_kind kind, const double *tile,
     kbp_lanes_store(out + v * KBP_LANES, sums[v]);
 }
 
+/* |x - c|^2 as |x|^2 + |c|^2 - 2 x.c, which takes half the additions. That
+ * loses digits far from the origin, so a pair whose squared lengths add up to
+ * more than `near` gets the sum of its squared differences. */
+KBP_INLINE void gaussian_tile(const double *tile, const double *x,
+                              size_t inputs, double square, double near,
+                              double *out) {
+  kbp_lanes both[KBP_TILE_VECTORS];
+  kbp_mask any_near = {0}, any_far = {0};
+  KBP_UNROLLED
+  for (size_t v = 0; v < KBP_TILE_VECTORS; v++) {
+    both[v] = square + kbp_lanes_load(tile + inputs * KBP_TILE + v * KBP_LANES);
+    any_near |= (kbp_mask)(both[v] <= near);
+    any_far |= (kbp_mask)(both[v] > near);
+  }
+  if (kbp_mask_bits(any_far))
+    sum_tile(KBP_KERNEL_GAUSSIAN, tile, x, inputs, out);
+  if (!kbp_mask_bits(any_near))
+    return;
+  double products[KBP_TILE];
+  sum_tile(KBP_KERNEL_LINEAR, tile, x, inputs, products);
+  KBP_UNROLLED
+  for (size_t v = 0; v < KBP_TILE_VECTORS; v++) {
+    kbp_lanes apart = both[v] - 2 * kbp_lanes_load(products + v * KBP_LANES);
+    if (kbp_mask_bits(any_far))
+      apart = kbp_lanes_select((kbp_mask)(both[v] <= near), apart,
+                               kbp_lanes_load(out + v * KBP_LANES));
+    kbp_lanes_store(out + v * KBP_LANES, apart);
+  }
+}
+
 KBP_INLINE void finish(kbp_kernel_kind kind, kbp_kernel kernel, double *sums,
                        size_t count) {
   double inverse_square = 1 / (kernel.sigma * kernel.sigma);
@@ -72,11 +105,18 @@ KBP_INLINE void evaluate(kbp_kernel_kind kind, const kbp_kernel *kernel,
                          const double *tiles, size_t count, const double *x,
                          size_t inputs, double *values) {
   double spare[BATCH]; /* for a last batch, which runs past `values` */
+  double square = kbp_kernel_square(x, inputs);
+  double near = NEAR * kernel->sigma * kernel->sigma;
   for (size_t first = 0; first < count; first += BATCH) {
     size_t size = kbp_least(BATCH, count - first);
     double *out = size % KBP_TILE ? spare : values + first;
-    for (size_t i = 0; i < size; i += KBP_TILE)
-      sum_tile(kind, tiles + (first + i) * inputs, x, inputs, out + i);
+    for (size_t i = 0; i < size; i += KBP_TILE) {
+      const double *tile = tiles + (first + i) * kbp_centers_width(inputs);
+      if (kind == KBP_KERNEL_GAUSSIAN)
+        gaussian_tile(tile, x, inputs, square, near, out + i);
+      else
+        sum_tile(kind, tile, x, inputs, out + i);
+    }
     if (kind != KBP_KERNEL_LINEAR)
       finish(kind, *kernel, out, size);
     if (out == spare)

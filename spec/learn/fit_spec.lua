@@ -1,8 +1,8 @@
 local kbp = require "kbp"
-local near = require("spec.support").near
 local plain = require "spec.learn.support"
+local support = require "spec.support"
 
-local slice = plain.slice
+local near, slice = support.near, plain.slice
 
 local KERNELS = {
   { sigma = 1.5 },
@@ -166,6 +166,32 @@ describe("every model", function()
     for _, model in plain.models() do
       local expected = model:fit(X, Y):predict(X)
       near(expected, model:fit(far, Y):predict(far), 0)
+    end
+  end)
+
+  it("has the Gaussian's values at any distance from the origin", function()
+    math.randomseed(3)
+    local X, Y, at = {}, {}, {}
+    for i = 1, 60 do
+      local offset = 1.1 ^ i / 10
+      X[i], Y[i], at[i] = {}, support.normal(), {}
+      for input = 1, 5 do
+        X[i][input] = offset + 0.3 * support.normal()
+        at[i][input] = offset + 0.3 * support.normal()
+      end
+    end
+    local model = kbp.krr({ sigma = 1, lambda = 1 }):fit(X, Y)
+    local coefficients = model:parameters().coefficients:row(1)
+    for _, x in ipairs(at) do
+      local sum = 0
+      for i, center in ipairs(X) do
+        local square = 0
+        for input, value in ipairs(x) do
+          square = square + (value - center[input]) ^ 2
+        end
+        sum = sum + coefficients[i] * math.exp(-square / 2)
+      end
+      near(sum, model:predict(x)[1], 2e-14)
     end
   end)
 
