@@ -175,7 +175,7 @@ describe("the command", function()
       .. support.write(
         folder "own.lua",
         [[return {
-          features = { 5, function(history) return history.values.rows % 3 end },
+          features = { 5, function(past) return past.values.rows % 3 end },
           model = require("kbp").krr {
             kernel = function(x, y) return x[1] * y[1] end,
           },
