@@ -1,6 +1,7 @@
 -- Usage: lua answers.lua >FILE; then, on another build: lua answers.lua FILE
--- Checks one vector level, compiler or processor against another. Searches must
--- agree to the bit; what goes through exp or the BLAS must agree to 1e-9.
+-- Checks one vector level, compiler or processor against another. Searches and
+-- CVaR training must agree to the bit; what goes through exp or the BLAS must
+-- agree to 1e-9.
 local kbp = require "kbp"
 local utility = require "kbp.measure.utility"
 
@@ -51,6 +52,15 @@ for _, name in ipairs(result.settings.strategies) do
   local strategy = result.strategies[name]
   answer(name, 1e-9, strategy.returns)
   answer(name, 1e-9, { strategy.stats.information_low })
+end
+
+local pair = kbp.envs.pairs { prices = prices:select { "EURUSD", "EURGBP" } }
+for _, env in ipairs { kbp.envs.blackjack(), kbp.envs.spread(), pair } do
+  local options =
+    { env = env, episodes = 3000, batch = 301, test_episodes = 99 }
+  for _, run in ipairs(kbp.cvar.compare(options).runs) do
+    answer(run.name, 0, { run.test.cvar, table.unpack(run.policy.theta) })
+  end
 end
 
 if others then
