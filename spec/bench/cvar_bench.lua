@@ -149,6 +149,55 @@ local function in_lua()
   end
 end
 
+local function own_loop()
+  local rng, env, episodes, steps = kbp.cvar.rng(), games.spread, {}, 16 * 50
+  local policy = kbp.cvar.policy { env = kbp.envs.spread() }
+  for i = 1, 16 do
+    local state = env.reset(rng)
+    episodes[i] = {}
+    for t = 1, 50 do
+      local step = { state = state, score = { rng:normal(), rng:normal() } }
+      state, step.cost = env.step(state, policy:act(state, rng), rng)
+      episodes[i][t] = step
+    end
+  end
+  local estimator <close> = kbp.cvar.estimator "pcvar"
+  for _, method in ipairs { "update", "gradient" } do
+    harness.row(("estimator:%s, a step"):format(method), harness.time(function()
+      estimator[method](estimator, episodes)
+    end) / steps)
+  end
+  harness.row("estimator:reweight, a step", harness.time(function()
+    for _, episode in ipairs(episodes) do
+      estimator:reweight(episode)
+    end
+  end) / steps)
+  harness.row("policy:act", harness.time(function()
+    for _ = 1, steps do
+      policy:act(episodes[1][9].state, rng)
+    end
+  end) / steps)
+end
+
+local function command()
+  local folder <close> = support.scratch()
+  harness.row(
+    "kbp cvar spread --estimator all --report",
+    harness.time(function()
+      local _, errors, status = support.kbp(
+        "cvar",
+        "spread",
+        "--estimator=all",
+        "--report",
+        folder.root
+      )
+      assert(status == 0, errors)
+    end)
+  )
+end
+
 beside_numba()
 other_settings()
 in_lua()
+own_loop()
+command()
