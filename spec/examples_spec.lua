@@ -1,15 +1,5 @@
 local experiments = require "spec.support.experiments"
-local lfs = require "lfs"
 local support = require "spec.support"
-
-local function files_in(folder, pattern)
-  local paths = {}
-  for name in lfs.dir(folder) do
-    paths[#paths + 1] = name:find(pattern) and folder .. "/" .. name or nil
-  end
-  table.sort(paths)
-  return paths
-end
 
 -- A page's Lua blocks as one chunk, each line where it stands on the page.
 local function code_of(page)
@@ -25,7 +15,7 @@ local function code_of(page)
 end
 
 describe("the example", function()
-  for _, example in ipairs(files_in("examples", "%.lua$")) do
+  for _, example in ipairs(support.files_in("examples", "%.lua$")) do
     it(example .. " runs and prints", function()
       local output, errors, status = support.run(support.lua, example)
       assert.same({ "", 0 }, { errors, status })
@@ -71,9 +61,7 @@ describe("the example C host", function()
 end)
 
 describe("the code on the page", function()
-  local pages = files_in("docs", "%.md$")
-  table.move(files_in(".", "^README%.md$"), 1, 1, #pages + 1, pages)
-  for _, page in ipairs(pages) do
+  for _, page in ipairs(support.pages()) do
     local code = code_of(page)
     if code:find "%S" then
       it(page .. " runs", function()

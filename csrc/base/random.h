@@ -19,16 +19,22 @@ static inline uint64_t kbp_random_mix(uint64_t z) {
   return z ^ z >> 31;
 }
 
+/* One step of xoshiro256, on four words or on four vectors of them. */
+#define KBP_RANDOM_ADVANCE(s)                                                  \
+  do {                                                                         \
+    __typeof__((s)[1]) shifted = (s)[1] << 17;                                 \
+    (s)[2] ^= (s)[0];                                                          \
+    (s)[3] ^= (s)[1];                                                          \
+    (s)[1] ^= (s)[2];                                                          \
+    (s)[0] ^= (s)[3];                                                          \
+    (s)[2] ^= shifted;                                                         \
+    (s)[3] = (s)[3] << 45 | (s)[3] >> 19;                                      \
+  } while (0)
+
 static inline uint64_t kbp_random_bits(kbp_random *random) {
   uint64_t *s = random->state;
-  uint64_t sum = s[0] + s[3], shifted = s[1] << 17;
-  uint64_t bits = (sum << 23 | sum >> 41) + s[0];
-  s[2] ^= s[0];
-  s[3] ^= s[1];
-  s[1] ^= s[2];
-  s[0] ^= s[3];
-  s[2] ^= shifted;
-  s[3] = s[3] << 45 | s[3] >> 19;
+  uint64_t sum = s[0] + s[3], bits = (sum << 23 | sum >> 41) + s[0];
+  KBP_RANDOM_ADVANCE(s);
   return bits;
 }
 

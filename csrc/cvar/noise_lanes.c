@@ -13,13 +13,8 @@ void KBP_LEVEL(kbp_noise_start)(kbp_noise *noise, uint64_t seed,
 
 /* One step of xoshiro256+. */
 KBP_INLINE kbp_bits draw(kbp_bits s[4]) {
-  kbp_bits bits = s[0] + s[3], shifted = s[1] << 17;
-  s[2] ^= s[0];
-  s[3] ^= s[1];
-  s[1] ^= s[2];
-  s[0] ^= s[3];
-  s[2] ^= shifted;
-  s[3] = s[3] << 45 | s[3] >> 19;
+  kbp_bits bits = s[0] + s[3];
+  KBP_RANDOM_ADVANCE(s);
   return bits;
 }
 

@@ -19,6 +19,8 @@
 ---@field loads fun(bytes: string, options?: table): any, string?
 ---@field experiment fun(options: table): kbp.Experiment
 ---@field sweep fun(options: table): kbp.Sweep
+---@field cvar kbp.Cvar
+---@field envs kbp.Envs
 local kbp = { version = "0.1.0" }
 
 ---A public name's module, and its field there unless it is the module itself.

@@ -51,6 +51,20 @@ function support.write(path, contents)
   return path
 end
 
+function support.files_in(folder, pattern)
+  local paths = {}
+  for name in require("lfs").dir(folder) do
+    paths[#paths + 1] = name:find(pattern) and folder .. "/" .. name or nil
+  end
+  table.sort(paths)
+  return paths
+end
+
+-- The manual.
+function support.pages()
+  return { "README.md", table.unpack(support.files_in("docs", "%.md$")) }
+end
+
 -- One word of a shell command.
 function support.quote(word)
   return "'" .. tostring(word):gsub("'", [['\'']]) .. "'"

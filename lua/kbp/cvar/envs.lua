@@ -2,6 +2,7 @@
 local check = require "kbp.check"
 local core = require "kbp.core"
 
+---@class kbp.Envs
 local envs = {}
 
 ---@alias kbp.EnvState { [integer]: number, step: integer, start: integer }

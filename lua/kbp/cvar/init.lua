@@ -8,6 +8,7 @@ local jobs = require "kbp.cvar.jobs"
 local policy = require "kbp.cvar.policy"
 local rules = require "kbp.cvar.rules"
 
+---@class kbp.Cvar
 local cvar = { estimator = estimator.new, compare = compare.run }
 
 ---Trains a policy by stochastic gradient descent on the CVaR of its cost.
