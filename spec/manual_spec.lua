@@ -64,9 +64,11 @@ describe("the manual", function()
       texts[#texts + 1] = text
     end
     assert.truthy(seen.max_gross)
+    local manual, missing = table.concat(texts), {}
     for name, where in pairs(seen) do
-      assert(mentions(table.concat(texts), name), where .. ": " .. name)
+      missing[name] = not mentions(manual, name) and where or nil
     end
+    assert.same({}, missing)
   end)
 
   it("has no broken link", function()
