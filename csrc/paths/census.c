@@ -2,7 +2,6 @@
 
 enum {
   BINS = 4096,
-  OVERSHOOT = 4,           /* a probe gives up at this many times k */
   BAND_STEMS = 64,         /* binned at a time */
   HEAD_COST = 4,           /* in stems */
   THREAD_BUDGET = 1 << 16, /* less work does not pay for a thread */
@@ -97,7 +96,7 @@ static void count_stems(const kbp_census *census, kbp_counter *c) {
 }
 
 static bool has_overshot(const kbp_census *census, const kbp_counter *c) {
-  return c->found > OVERSHOOT * census->plan.k;
+  return c->found > census->plan.most;
 }
 
 /* Turns must follow from the head alone, as counters' bounds can differ. */

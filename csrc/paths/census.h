@@ -8,11 +8,11 @@
 
 typedef struct kbp_counter kbp_counter;
 
-/* A probe has `base` equal to `bound`, and gives up far past k routes. A band
+/* A probe has `base` equal to `bound`, and gives up past `most` routes. A band
  * needs at most k routes within `base`. It bins the slacks above that, and
  * lowers `bound` by whole bins until at most k are within it. */
 typedef struct {
-  int64_t k, base, bound;
+  int64_t k, most, base, bound;
   int threads;
 } kbp_census_plan;
 

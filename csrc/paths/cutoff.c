@@ -3,6 +3,8 @@
 enum {
   GROWTH = 64,       /* the most that one probe aims to multiply the count */
   BAND_PER_STEM = 2, /* routes that can be binned for the cost of a stem */
+  OVERSHOOT = 4,     /* a probe gives up at this many times k, */
+  SURPRISE = 16,     /* or this many times what its split was built for */
   PROBES = 3,
   ROUTES_PER_THREAD = 1 << 19, /* fewer are counted too soon to share */
 };
@@ -23,16 +25,33 @@ static kbp_status start_pass(kbp_cutoff *c, const kbp_split *split,
                              int64_t base, int64_t bound) {
   double routes = fmin(GROWTH * (double)c->low.count, (double)c->k);
   int threads = (int)fmin(c->threads, 1 + routes / ROUTES_PER_THREAD);
+  int64_t most = OVERSHOOT * c->k;
+  if (base == bound && SURPRISE * split->routes < c->k)
+    most = SURPRISE * split->routes;
   kbp_status status = kbp_census_start(
-      &c->census, split, (kbp_census_plan){c->k, base, bound, threads});
+      &c->census, split, (kbp_census_plan){c->k, most, base, bound, threads});
   c->passing = status == KBP_OK;
   return status;
+}
+
+/* Where costs dwarf the moves, routes multiply in sudden bursts. A probe that
+ * meets one is made again, on a split for more routes. */
+static bool was_surprised(const kbp_cutoff *c) {
+  return c->census.count == 0 && c->census.plan.most < c->k;
+}
+
+static kbp_status retry_pass(kbp_cutoff *c, kbp_split *split) {
+  int64_t bound = c->census.plan.bound;
+  kbp_status status = kbp_split_build(split, bound, c->census.plan.most);
+  return status == KBP_OK ? start_pass(c, split, bound, bound) : status;
 }
 
 static void end_pass(kbp_cutoff *c) {
   const kbp_census *found = &c->census;
   bool is_over = found->excess == found->bound;
   c->passing = false;
+  if (was_surprised(c))
+    return;
   if (found->excess != KBP_NO_SLACK)
     c->high = (kbp_mark){found->excess, is_over ? found->count : 0};
   if (!is_over && found->bound > c->low.slack) {
@@ -108,6 +127,8 @@ static kbp_status next_pass(kbp_cutoff *c, kbp_split *split) {
     kbp_status status = kbp_split_build(split, 0, c->k);
     return status == KBP_OK ? start_pass(c, split, 0, 0) : status;
   }
+  if (was_surprised(c))
+    return retry_pass(c, split);
   if (is_settled(c, &split->map))
     return finish(c, split);
   if (c->high.slack == KBP_NO_SLACK || (c->high.count && c->probes_left-- > 0))

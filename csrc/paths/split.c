@@ -27,6 +27,7 @@ static kbp_status build_tier(kbp_split *split, kbp_tier *tier, double parts,
 /* More endings mean fewer stems and fuller tiles, but take longer to list.
  * The powers are where those balance on windows of prices. */
 kbp_status kbp_split_build(kbp_split *split, int64_t reach, int64_t routes) {
+  split->routes = routes;
   kbp_arena_release(&split->arena);
   split->taken = kbp_arena_alloc(&split->arena, split->map.trellis->depth,
                                  sizeof *split->taken);

@@ -14,6 +14,7 @@ typedef struct {
   kbp_detours map;
   bool positions;
   size_t rows;
+  int64_t routes; /* that it was built for */
   kbp_tier middles, endings;
   int32_t *taken; /* room for one walker */
   kbp_arena arena;

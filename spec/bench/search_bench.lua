@@ -28,25 +28,25 @@ local function time_search(prices, changes, k, utility, threads)
   end)
 end
 
-local function time_paths(prices, lots, k)
+local function time_paths(prices, lots, k, cost)
   return harness.time(function()
-    local sum = 0
-    for path in portfolio(prices, { max_position = lots }):paths(k) do
+    local sum, changes = 0, { max_position = lots, cost = cost }
+    for path in portfolio(prices, changes):paths(k) do
       sum = sum + path.total
     end
   end)
 end
 
-local function time_published(prices, lots, k)
+local function time_published(prices, lots, k, cost)
   if not REA then
-    return time_paths(prices, lots, k)
+    return time_paths(prices, lots, k, cost)
   end
   local lines = {}
   for t, row in ipairs(prices) do
     lines[t] = ("%.17g "):rep(#row):format(table.unpack(row))
   end
   local file = support.write(folder "window", table.concat(lines, "\n"))
-  local output = support.run(REA, file, #prices[1], lots, k, 0.005)
+  local output = support.run(REA, file, #prices[1], lots, k, cost or 0.005)
   return tonumber(output:match "(%S+)%s*$")
 end
 
@@ -83,7 +83,15 @@ local function engines()
   end)
   harness.row("paths, reading returns, k = 1e5", traced)
   beside("W1, joint trellis", time_search(W1, { max_gross = 3 }, 1e6))
-  beside("W1, no cost", time_search(W1, { cost = 0 }, 1e6))
+  for _, cost in ipairs { 0, 0.02, 0.1 } do
+    local seconds = time_search(W1, { cost = cost }, 1e6)
+    harness.row(
+      "W1, cost " .. cost,
+      seconds,
+      PEER,
+      time_published(W1, 1, 1e6, cost)
+    )
+  end
   for _, method in ipairs { "optimize", "diagnose" } do
     beside(
       "W1, " .. method,

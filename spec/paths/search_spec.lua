@@ -55,6 +55,17 @@ describe("search", function()
     end
   end)
 
+  it("takes the k best where costs dwarf the moves", function()
+    for seed, cost in ipairs { 0.05, 0.1, 1 } do
+      local problem, last = window_problem(seed, nil, cost), nil
+      for path in problem:paths(5e4) do
+        last = path.total
+      end
+      local _, info = problem:search { k = 5e4 }
+      assert.same({ 5e4, last }, { info.count, info.last_total })
+    end
+  end)
+
   it("finds the best under every built-in utility", function()
     for seed = 1, 30 do
       local options = problems.small_portfolio(seed)
