@@ -35,13 +35,20 @@ KBP_LIBS = -pthread -Wl,-z,nodelete $(LIBDIRS) -llapacke -lopenblas -lm
 SOURCES = $(wildcard csrc/*/*.c)
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
-VECTOR ?= $(if $(findstring x86_64,$(MACHINE)),avx2,plain)
-AVX2_CFLAGS = -mavx2 -mfma -DKBP_LEVEL_AVX2
-ifeq ($(VECTOR),avx2)
+VECTOR ?= $(if $(findstring x86_64,$(MACHINE)),avx512,plain)
+LANES = $(filter %_lanes.c,$(SOURCES))
+WIDE  = $(filter csrc/measure/% %/kernel_lanes.c %/vector_lanes.c,$(LANES))
+AVX2_CFLAGS   = -mavx2 -mfma -DKBP_LEVEL_AVX2
+AVX512_CFLAGS = -mavx512f -mavx512dq -mfma -DKBP_LEVEL_AVX512
+ifneq ($(filter avx2 avx512,$(VECTOR)),)
   KBP_CFLAGS += -DKBP_HAVE_AVX2
-  OBJECTS += $(patsubst %.c,$(BUILD)/%.avx2.o,$(filter %_lanes.c,$(SOURCES)))
+  OBJECTS += $(LANES:%.c=$(BUILD)/%.avx2.o)
 else ifneq ($(VECTOR),plain)
-  $(error VECTOR must be avx2 or plain)
+  $(error VECTOR must be avx512, avx2 or plain)
+endif
+ifeq ($(VECTOR),avx512)
+  KBP_CFLAGS += -DKBP_HAVE_AVX512
+  OBJECTS += $(WIDE:%.c=$(BUILD)/%.avx512.o)
 endif
 CORE = $(BUILD)/kbp/core.so
 LOCALE = .build/locales/tr_TR
@@ -74,6 +81,10 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 $(BUILD)/%.avx2.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(KBP_CFLAGS) $(CFLAGS) $(AVX2_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.avx512.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CC) $(KBP_CFLAGS) $(CFLAGS) $(AVX512_CFLAGS) -MMD -MP -c -o $@ $<
 
 # The C hosts of the specs and the examples, and the specs' comma locale.
 hosts:

@@ -22,7 +22,8 @@ lint-c: $(addprefix lint/,$(filter %.c,$(C_FILES)))
 STRICT = clang $(KBP_CFLAGS) -Werror -fsyntax-only
 lint/%.c: always
 	$(STRICT) $*.c
-	$(if $(filter %_lanes.avx2,$*.$(VECTOR)),$(STRICT) $(AVX2_CFLAGS) $*.c)
+	$(if $(filter %/$*.avx2.o,$(OBJECTS)),$(STRICT) $(AVX2_CFLAGS) $*.c)
+	$(if $(filter %/$*.avx512.o,$(OBJECTS)),$(STRICT) $(AVX512_CFLAGS) $*.c)
 	clang-tidy --quiet $*.c -- $(KBP_CFLAGS) -fno-caret-diagnostics \
 	  -Xclang -analyzer-config -Xclang max-nodes=25000
 
@@ -75,10 +76,15 @@ $(COVERAGE)/linelog.so: .ci/linelog.c
 	@$(CC) $(KBP_CFLAGS) -O2 $(LIBFLAG) -Wl,-z,nodelete -o $@ $<
 
 # The specs of the vector code at its plain level and under the other compiler,
-# and that build's answers against the usual one's.
+# and the answers of each narrower level against the usual one's.
 PLAIN = $(CURDIR)/.build/plain
+AVX2  = $(CURDIR)/.build/avx2
 levels: build
 	@$(MAKE) test CC=clang VECTOR=plain BUILD=$(PLAIN) \
 	  SPEC='$(wildcard $(addprefix spec/,paths measure learn cvar))'
 	@$(LUA) .ci/answers.lua >$(PLAIN)/answers
 	@LUA_CPATH_5_4='$(PLAIN)/?.so;;' $(LUA) .ci/answers.lua $(PLAIN)/answers
+ifeq ($(VECTOR),avx512)
+	@$(MAKE) build VECTOR=avx2 BUILD=$(AVX2) CFLAGS=-O1
+	@LUA_CPATH_5_4='$(AVX2)/?.so;;' $(LUA) .ci/answers.lua $(PLAIN)/answers
+endif

@@ -8,7 +8,9 @@
  *   void KBP_LEVEL(kbp_scale)(double *x, size_t n) {...}    in scale_lanes.c
  *   KBP_BEST(kbp_scale)(x, n);                              anywhere
  *
- * Data shared between levels is padded to KBP_MAX_LANES. */
+ * Data shared between levels is padded to KBP_MAX_LANES. A few files that need
+ * no such padding, which the Makefile lists as WIDE, are also compiled for the
+ * eight lanes of AVX-512. KBP_WIDEST(name) reaches those. */
 #ifndef KBP_BASE_LANES_H
 #define KBP_BASE_LANES_H
 
@@ -24,7 +26,11 @@
 
 enum { KBP_MAX_LANES = 4 };
 
-#ifdef KBP_LEVEL_AVX2
+#if defined(KBP_LEVEL_AVX512)
+#define KBP_LEVEL(name) name##_avx512
+#define KBP_X86(operation) _mm512_##operation##_pd
+enum { KBP_LANES = 8 };
+#elif defined(KBP_LEVEL_AVX2)
 #define KBP_LEVEL(name) name##_avx2
 #define KBP_X86(operation) _mm256_##operation##_pd
 enum { KBP_LANES = 4 };
@@ -36,12 +42,19 @@ enum { KBP_LANES = 2 };
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): these are declarators. */
 #define KBP_LEVELS(name, parameters)                                           \
-  name##_plain parameters, name##_avx2 parameters
+  name##_plain parameters, name##_avx2 parameters, name##_avx512 parameters
 
 #ifdef KBP_HAVE_AVX2
 #define KBP_BEST(name) (kbp_platform_has_avx2() ? name##_avx2 : name##_plain)
 #else
 #define KBP_BEST(name) name##_plain
+#endif
+
+#ifdef KBP_HAVE_AVX512
+#define KBP_WIDEST(name)                                                       \
+  (kbp_platform_has_avx512() ? name##_avx512 : KBP_BEST(name))
+#else
+#define KBP_WIDEST(name) KBP_BEST(name)
 #endif
 
 /* For helpers whose constant arguments must fold into the caller's loop. */
@@ -102,10 +115,10 @@ KBP_INLINE kbp_lanes kbp_lanes_sqrt(kbp_lanes x) {
 /* a + b, to the bit. Where it can, it runs on the multipliers, which a loop of
  * sums leaves idle. */
 KBP_INLINE kbp_lanes kbp_lanes_add_aside(kbp_lanes a, kbp_lanes b) {
-#ifdef KBP_LEVEL_AVX2
+#ifdef __FMA__
   kbp_lanes one = kbp_lanes_fill(1);
-  __asm__("" : "+x"(one)); /* or the compiler would undo it */
-  return _mm256_fmadd_pd(a, one, b);
+  __asm__("" : "+v"(one)); /* or the compiler would undo it */
+  return KBP_X86(fmadd)(a, one, b);
 #else
   return a + b;
 #endif
@@ -113,7 +126,9 @@ KBP_INLINE kbp_lanes kbp_lanes_add_aside(kbp_lanes a, kbp_lanes b) {
 
 /* Bit i is set where lane i of the mask is. */
 KBP_INLINE unsigned kbp_mask_bits(kbp_mask mask) {
-#ifdef __SSE2__
+#if defined(KBP_LEVEL_AVX512)
+  return _mm512_movepi64_mask((__m512i)mask);
+#elif defined(__SSE2__)
   return (unsigned)KBP_X86(movemask)((kbp_lanes)mask);
 #else
   return (unsigned)((mask[0] & 1) | (mask[1] & 2));

@@ -36,6 +36,15 @@ bool kbp_platform_has_avx2(void) {
 #endif
 }
 
+bool kbp_platform_has_avx512(void) {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx512f") &&
+         __builtin_cpu_supports("avx512dq");
+#else
+  return false;
+#endif
+}
+
 double kbp_platform_seconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

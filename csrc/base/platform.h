@@ -13,6 +13,9 @@ int kbp_platform_cores(void);
 /* Whether the processor has AVX2 and FMA. */
 bool kbp_platform_has_avx2(void);
 
+/* Whether it has the foundation of AVX-512, and its DQ part. */
+bool kbp_platform_has_avx512(void);
+
 /* Seconds on a clock that never steps back. */
 double kbp_platform_seconds(void);
 

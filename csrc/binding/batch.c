@@ -86,7 +86,7 @@ static const batch *with_values(lua_State *L, int index) {
     double *out = series->values;
     for (size_t i = 0; i < w->block->run_count; i++)
       for (size_t path = 0; path < w->block->runs[i].paths; path += KBP_TILE) {
-        KBP_BEST(kbp_block_returns)(w->block, &w->block->runs[i], path, out);
+        KBP_WIDEST(kbp_block_returns)(w->block, &w->block->runs[i], path, out);
         out += w->steps * KBP_TILE;
       }
     w->returns = series;
@@ -140,7 +140,7 @@ static int operate(lua_State *L, kbp_operation operation, int count) {
                       : operand_of(with_values(L, i + 1), 0);
   }
   batch *out = push_pooled(L, index, widest->is_column, widest->steps);
-  KBP_BEST(kbp_elementwise)
+  KBP_WIDEST(kbp_elementwise)
   (operation, operands, out->home->tiles, out->steps, out->values);
   return 1;
 }
@@ -171,7 +171,7 @@ static int reduce(lua_State *L, kbp_measure measure, double sign) {
     block = (kbp_block){ledger, b->steps, &run, 1, block.scratch, NULL};
   }
   batch *out = push_pooled(L, 1, true, 1);
-  KBP_BEST(kbp_measure_block)(&measure, sign, &block, out->values);
+  KBP_WIDEST(kbp_measure_block)(&measure, sign, &block, out->values);
   return 1;
 }
 
@@ -208,7 +208,7 @@ static int copy_steps(lua_State *L, size_t first, size_t count,
                       bool is_column) {
   kbp_operand operands[3] = {operand_of(with_values(L, 1), first)};
   batch *out = push_pooled(L, 1, is_column, count);
-  KBP_BEST(kbp_elementwise)
+  KBP_WIDEST(kbp_elementwise)
   (KBP_COPY, operands, out->home->tiles, count, out->values);
   return 1;
 }
@@ -233,7 +233,7 @@ static int batch_diff(lua_State *L) {
   const batch *b = with_values(L, 1);
   kbp_operand operands[3] = {operand_of(b, 1), operand_of(b, 0)};
   batch *out = push_pooled(L, 1, false, b->steps - 1);
-  KBP_BEST(kbp_elementwise)
+  KBP_WIDEST(kbp_elementwise)
   (KBP_SUBTRACT, operands, out->home->tiles, out->steps, out->values);
   return 1;
 }
@@ -294,7 +294,7 @@ static void take_scores(lua_State *L, const workspace *w, double *scores) {
     return;
   }
   kbp_measure wealth = {.kind = KBP_FINAL_WEALTH};
-  KBP_BEST(kbp_measure_block)(&wealth, 1, w->block, scores);
+  KBP_WIDEST(kbp_measure_block)(&wealth, 1, w->block, scores);
   for (size_t i = 0; i < slots; i++)
     scores[i] = scores[i] == -INFINITY ? -INFINITY : b->values[i];
 }

@@ -86,7 +86,7 @@ static int trellis_describe(lua_State *L) {
                                    route, 0, trellis->depth, 1);
   kbp_run run = {shared, shared + rows, 1};
   kbp_block block = {trellis->ledger, rows, &run, 1, shared + cells, NULL};
-  KBP_BEST(kbp_block_returns)(&block, &run, 0, block.scratch);
+  KBP_WIDEST(kbp_block_returns)(&block, &run, 0, block.scratch);
   lua_pushnumber(L, gain * trellis->gain_grain);
   kbp_push_returns(L, block.scratch, block.ledger.steps);
   if (positions)

@@ -74,7 +74,8 @@ static int score_each_path(lua_State *L) {
     unsigned ruined = 0;
     for (size_t path = 0; path < kbp_slots(run->paths); path++, ruined >>= 1) {
       if (path % KBP_TILE == 0)
-        ruined = KBP_BEST(kbp_block_returns)(block, run, path, block->scratch);
+        ruined =
+            KBP_WIDEST(kbp_block_returns)(block, run, path, block->scratch);
       bool skip = path >= run->paths || ruined & 1;
       *score++ = skip ? -INFINITY : call_on_path(L, block, run, path);
     }

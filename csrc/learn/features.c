@@ -179,7 +179,7 @@ static void apply_tile(const kbp_model *model, kbp_matrix x, kbp_matrix out,
   for (size_t output = 0; output < out.cols; output++) {
     const double *all = kbp_matrix_row(model->coefficients, output);
     double sums[KBP_TILE], constant = constants ? all[0] : 0;
-    KBP_BEST(kbp_kernel_tiles)
+    KBP_WIDEST(kbp_kernel_tiles)
     (&product, tile, KBP_TILE, all + constants, x.cols, sums);
     for (size_t row = 0; row < x.rows; row++)
       kbp_matrix_row(out, row)[output] = constant + sums[row];

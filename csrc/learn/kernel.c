@@ -72,7 +72,7 @@ kbp_status kbp_kernel_row(const kbp_kernel *kernel, const kbp_centers *centers,
     }
   } else {
     const double *tiles = centers->tiles + first * kbp_centers_width(inputs);
-    KBP_BEST(kbp_kernel_tiles)(kernel, tiles, count, x, inputs, values);
+    KBP_WIDEST(kbp_kernel_tiles)(kernel, tiles, count, x, inputs, values);
   }
   bool bounded = kernel->kind == KBP_KERNEL_GAUSSIAN ||
                  kernel->kind == KBP_KERNEL_LAPLACIAN;
@@ -100,7 +100,7 @@ static kbp_status add_chunk(const expansion *job, size_t row, size_t first) {
                                      kbp_matrix_row(job->x, row), values);
   for (size_t j = 0; j < job->out.cols && status == KBP_OK; j++) {
     const double *weights = kbp_matrix_row(job->coefficients, j) + first;
-    out[j] += KBP_BEST(kbp_dot)(values, weights, end - first);
+    out[j] += KBP_WIDEST(kbp_dot)(values, weights, end - first);
   }
   return status;
 }

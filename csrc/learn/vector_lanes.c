@@ -8,9 +8,13 @@ KBP_INLINE double fold(kbp_lanes *sums) {
     for (size_t v = 0; v < half; v++)
       sums[v] += sums[v + half];
   }
-  double lanes[KBP_MAX_LANES] = {0};
-  kbp_lanes_store(lanes, sums[0]);
-  return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+  KBP_UNROLLED
+  for (size_t half = KBP_LANES / 2; half > 0; half /= 2) {
+    KBP_UNROLLED
+    for (size_t lane = 0; lane < half; lane++)
+      sums[0][lane] += sums[0][lane + half];
+  }
+  return sums[0][0];
 }
 
 double KBP_LEVEL(kbp_dot)(const double *x, const double *y, size_t count) {

@@ -51,7 +51,7 @@ kbp_status kbp_bootstrap_run(const kbp_bootstrap *plan,
     if (!kbp_poll_proceed(poll, (double)done, (double)plan->resamples))
       break;
     draw_tile(plan, wrapped, &random, tile);
-    KBP_BEST(kbp_measure_block)(measure, 1, &block, values + done);
+    KBP_WIDEST(kbp_measure_block)(measure, 1, &block, values + done);
   }
   free(tile);
   return done < plan->resamples ? KBP_STOPPED : KBP_OK;

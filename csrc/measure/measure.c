@@ -62,7 +62,7 @@ kbp_status kbp_measure_array(const kbp_measure *measure, const double *returns,
                      .runs = &run,
                      .run_count = 1};
   double values[KBP_TILE];
-  KBP_BEST(kbp_measure_block)(measure, 1, &block, values);
+  KBP_WIDEST(kbp_measure_block)(measure, 1, &block, values);
   *value = values[0];
   return KBP_OK;
 }
@@ -71,7 +71,7 @@ static kbp_status score(const void *context, const kbp_block *block,
                         double *scores) {
   const kbp_measure *measure = context;
   double sign = kbp_measure_is_risk(measure->kind) ? -1 : 1;
-  KBP_BEST(kbp_measure_block)(measure, sign, block, scores);
+  KBP_WIDEST(kbp_measure_block)(measure, sign, block, scores);
   return KBP_OK;
 }
 
