@@ -23,13 +23,13 @@ typedef uint64_t kbp_bits __attribute__((vector_size(8 * KBP_LANES)));
 KBP_INLINE kbp_lanes kbp_lanes_polynomial(kbp_lanes x, const double *c,
                                           int count) {
   kbp_lanes term[8];
-#pragma GCC unroll 8
+  KBP_UNROLL
   for (int i = 0; i < count; i += 2)
     term[i / 2] = c[i] + c[i + 1] * x;
-#pragma GCC unroll 3
+  KBP_UNROLL
   for (int apart = 1; apart < count / 2; apart *= 2) {
     x *= x;
-#pragma GCC unroll 4
+    KBP_UNROLL
     for (int i = 0; i + apart < count / 2; i += 2 * apart)
       term[i] += term[i + apart] * x;
   }

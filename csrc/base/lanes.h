@@ -60,6 +60,9 @@ enum { KBP_LANES = 2 };
 /* For helpers whose constant arguments must fold into the caller's loop. */
 #define KBP_INLINE static inline __attribute__((always_inline))
 
+/* Before a short loop over values that should stay in registers. */
+#define KBP_UNROLL _Pragma("GCC unroll 16")
+
 /* The arithmetic operators work on lanes; a comparison gives a mask. */
 typedef double kbp_lanes __attribute__((vector_size(8 * KBP_LANES)));
 typedef int64_t kbp_mask __attribute__((vector_size(8 * KBP_LANES)));

@@ -5,8 +5,6 @@
 
 #include "base/elementary.h"
 
-#define KBP_UNROLL _Pragma("GCC unroll 16")
-
 /* `x` where the mask is set, and 0 elsewhere. */
 KBP_INLINE kbp_lanes kbp_lanes_where(kbp_mask mask, double x) {
   return (kbp_lanes)(mask & (kbp_mask)kbp_lanes_fill(x));

@@ -117,7 +117,7 @@ static kbp_status add_rows(kbp_model *model, kbp_examples examples,
   size_t held = model->centers.points.rows;
   kbp_status status = store_rows(model, examples);
   if (status == KBP_OK)
-    status = fill_rows(model, held / 4 + KBP_TILE, poll);
+    status = fill_rows(model, held / 4 + KBP_LEARN_TILE, poll);
   if (status == KBP_OK)
     status = factor_rows(model, poll);
   if (status != KBP_OK) {

@@ -9,8 +9,8 @@
 
 kbp_examples kbp_examples_slice(kbp_examples examples, size_t first,
                                 size_t end) {
-  return (kbp_examples){kbp_rows(examples.x, first, end),
-                        kbp_rows(examples.y, first, end),
+  return (kbp_examples){kbp_row_range(examples.x, first, end),
+                        kbp_row_range(examples.y, first, end),
                         examples.weights ? examples.weights + first : NULL};
 }
 

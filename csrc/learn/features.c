@@ -174,13 +174,13 @@ static void apply_tile(const kbp_model *model, kbp_matrix x, kbp_matrix out,
   size_t constants = model->settings.intercept;
   for (size_t input = 0; input < x.cols; input++)
     for (size_t row = 0; row < x.rows; row++)
-      tile[input * KBP_TILE + row] =
+      tile[input * KBP_LEARN_TILE + row] =
           kbp_matrix_row(x, row)[input] - origin[input];
   for (size_t output = 0; output < out.cols; output++) {
     const double *all = kbp_matrix_row(model->coefficients, output);
-    double sums[KBP_TILE], constant = constants ? all[0] : 0;
+    double sums[KBP_LEARN_TILE], constant = constants ? all[0] : 0;
     KBP_WIDEST(kbp_kernel_tiles)
-    (&product, tile, KBP_TILE, all + constants, x.cols, sums);
+    (&product, tile, KBP_LEARN_TILE, all + constants, x.cols, sums);
     for (size_t row = 0; row < x.rows; row++)
       kbp_matrix_row(out, row)[output] = constant + sums[row];
   }
@@ -188,13 +188,13 @@ static void apply_tile(const kbp_model *model, kbp_matrix x, kbp_matrix out,
 
 static kbp_status apply_rows(const void *context, kbp_range range) {
   const linear_job *job = context;
-  double *tile = kbp_alloc_zero(job->x.cols * KBP_TILE, sizeof *tile);
+  double *tile = kbp_alloc_zero(job->x.cols * KBP_LEARN_TILE, sizeof *tile);
   if (!tile)
     return KBP_NOMEM;
-  for (size_t first = range.first; first < range.end; first += KBP_TILE) {
-    size_t stop = kbp_least(first + KBP_TILE, range.end);
-    apply_tile(job->model, kbp_rows(job->x, first, stop),
-               kbp_rows(job->out, first, stop), tile);
+  for (size_t first = range.first; first < range.end; first += KBP_LEARN_TILE) {
+    size_t stop = kbp_least(first + KBP_LEARN_TILE, range.end);
+    apply_tile(job->model, kbp_row_range(job->x, first, stop),
+               kbp_row_range(job->out, first, stop), tile);
   }
   free(tile);
   return KBP_OK;

@@ -43,13 +43,13 @@ kbp_status kbp_centers_add(kbp_centers *centers, kbp_matrix points) {
   if (reserve(centers, centers->points.rows + points.rows, inputs) != KBP_OK)
     return KBP_NOMEM;
   for (size_t row = 0; row < points.rows; row++) {
-    size_t at = centers->points.rows++, place = at % KBP_TILE;
+    size_t at = centers->points.rows++, place = at % KBP_LEARN_TILE;
     const double *from = kbp_matrix_row(points, row);
     double *tile = centers->tiles + (at - place) * kbp_centers_width(inputs);
     memcpy(kbp_matrix_row(centers->points, at), from, inputs * sizeof *from);
     for (size_t input = 0; input < inputs; input++)
-      tile[input * KBP_TILE + place] = from[input];
-    tile[inputs * KBP_TILE + place] = kbp_kernel_square(from, inputs);
+      tile[input * KBP_LEARN_TILE + place] = from[input];
+    tile[inputs * KBP_LEARN_TILE + place] = kbp_kernel_square(from, inputs);
   }
   return KBP_OK;
 }

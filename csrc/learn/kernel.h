@@ -26,8 +26,8 @@ typedef struct {
   void *context;
 } kbp_kernel;
 
-/* Points, held as rows and again as tiles: KBP_TILE points side by side, input
- * by input, and then their squared lengths. Start with zeros; lowering
+/* Points, held as rows and again as tiles: KBP_LEARN_TILE points side by side,
+ * input by input, and then their squared lengths. Start with zeros; lowering
  * `points.rows` forgets the last ones. */
 typedef struct {
   kbp_matrix points;
@@ -53,8 +53,9 @@ kbp_status kbp_centers_add(kbp_centers *centers, kbp_matrix points);
 
 void kbp_centers_free(kbp_centers *centers);
 
-/* Writes k(x, center) for the centers from `first`, a multiple of KBP_TILE, to
- * before `end`. Returns KBP_NOT_FINITE if a value is too large. */
+/* Writes k(x, center) for the centers from `first`, a multiple of
+ * KBP_LEARN_TILE, to before `end`. Returns KBP_NOT_FINITE if a value is too
+ * large. */
 kbp_status kbp_kernel_row(const kbp_kernel *kernel, const kbp_centers *centers,
                           size_t first, size_t end, const double *x,
                           double *values);

@@ -45,13 +45,13 @@ KBP_INLINE kbp_lanes term(kbp_kernel_kind kind, kbp_lanes x, kbp_lanes center) {
 KBP_INLINE void sum_tile(kbp_kernel_kind kind, const double *tile,
                          const double *x, size_t inputs, double *out) {
   kbp_lanes sums[KBP_TILE_VECTORS] = {{0}};
-  for (size_t input = 0; input < inputs; input++, tile += KBP_TILE) {
+  for (size_t input = 0; input < inputs; input++, tile += KBP_LEARN_TILE) {
     kbp_lanes value = kbp_lanes_fill(x[input]);
-    KBP_UNROLLED
+    KBP_UNROLL
     for (size_t v = 0; v < KBP_TILE_VECTORS; v++)
       sums[v] += term(kind, value, kbp_lanes_load(tile + v * KBP_LANES));
   }
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t v = 0; v < KBP_TILE_VECTORS; v++)
     kbp_lanes_store(out + v * KBP_LANES, sums[v]);
 }
@@ -64,9 +64,10 @@ KBP_INLINE void gaussian_tile(const double *tile, const double *x,
                               double *out) {
   kbp_lanes both[KBP_TILE_VECTORS];
   kbp_mask any_near = {0}, any_far = {0};
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t v = 0; v < KBP_TILE_VECTORS; v++) {
-    both[v] = square + kbp_lanes_load(tile + inputs * KBP_TILE + v * KBP_LANES);
+    both[v] =
+        square + kbp_lanes_load(tile + inputs * KBP_LEARN_TILE + v * KBP_LANES);
     any_near |= (kbp_mask)(both[v] <= near);
     any_far |= (kbp_mask)(both[v] > near);
   }
@@ -74,9 +75,9 @@ KBP_INLINE void gaussian_tile(const double *tile, const double *x,
     sum_tile(KBP_KERNEL_GAUSSIAN, tile, x, inputs, out);
   if (!kbp_mask_bits(any_near))
     return;
-  double products[KBP_TILE];
+  double products[KBP_LEARN_TILE];
   sum_tile(KBP_KERNEL_LINEAR, tile, x, inputs, products);
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t v = 0; v < KBP_TILE_VECTORS; v++) {
     kbp_lanes apart = both[v] - 2 * kbp_lanes_load(products + v * KBP_LANES);
     if (kbp_mask_bits(any_far))
@@ -109,8 +110,8 @@ KBP_INLINE void evaluate(kbp_kernel_kind kind, const kbp_kernel *kernel,
   double near = NEAR * kernel->sigma * kernel->sigma;
   for (size_t first = 0; first < count; first += BATCH) {
     size_t size = kbp_least(BATCH, count - first);
-    double *out = size % KBP_TILE ? spare : values + first;
-    for (size_t i = 0; i < size; i += KBP_TILE) {
+    double *out = size % KBP_LEARN_TILE ? spare : values + first;
+    for (size_t i = 0; i < size; i += KBP_LEARN_TILE) {
       const double *tile = tiles + (first + i) * kbp_centers_width(inputs);
       if (kind == KBP_KERNEL_GAUSSIAN)
         gaussian_tile(tile, x, inputs, square, near, out + i);

@@ -32,7 +32,8 @@ static kbp_status sample(selection *self, kbp_matrix x) {
     double draw = kbp_random_uniform(&self->random) * (double)(x.rows - row);
     if (draw >= (double)wanted)
       continue;
-    if (kbp_centers_add(&self->candidates, kbp_rows(x, row, row + 1)) != KBP_OK)
+    if (kbp_centers_add(&self->candidates, kbp_row_range(x, row, row + 1)) !=
+        KBP_OK)
       return KBP_NOMEM;
     wanted--;
   }
@@ -42,8 +43,8 @@ static kbp_status sample(selection *self, kbp_matrix x) {
 static kbp_status find_diagonal(selection *self) {
   kbp_status status = KBP_OK;
   for (size_t i = 0; i < self->factor.cols && status == KBP_OK; i++) {
-    double tile[KBP_TILE] = {0};
-    size_t place = i % KBP_TILE;
+    double tile[KBP_LEARN_TILE] = {0};
+    size_t place = i % KBP_LEARN_TILE;
     status = kbp_kernel_row(self->kernel, &self->candidates, i - place, i + 1,
                             kbp_matrix_row(self->candidates.points, i), tile);
     self->diagonal[i] = self->unexplained[i] = tile[place];
@@ -117,7 +118,8 @@ static kbp_status adopt(kbp_model *model, const selection *self, double scale) {
     for (size_t col = term; col < terms; col++)
       to[col] = scale * from[self->chosen[col]];
     size_t center = self->chosen[term];
-    kbp_matrix point = kbp_rows(self->candidates.points, center, center + 1);
+    kbp_matrix point =
+        kbp_row_range(self->candidates.points, center, center + 1);
     status = kbp_centers_add(&model->centers, point);
   }
   return status;

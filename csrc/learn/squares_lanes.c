@@ -13,10 +13,10 @@ typedef struct {
 } reflector;
 
 typedef struct {
-  _Alignas(64) double cells[KBP_SQUARES_BLOCK][KBP_TILE];
+  _Alignas(64) double cells[KBP_SQUARES_BLOCK][KBP_LEARN_TILE];
   /* The last reflection has yet to take owed_tail[i] * owed from row i. */
-  double owed[KBP_TILE];
-  double products[KBP_TILE];
+  double owed[KBP_LEARN_TILE];
+  double products[KBP_LEARN_TILE];
   const double *owed_tail;
   size_t rows, column;
 } strip;
@@ -24,13 +24,13 @@ typedef struct {
 /* Settles what is owed, and takes each column's product with `tail`. */
 KBP_INLINE void sweep(strip *self, const double *tail) {
   kbp_lanes owed[KBP_TILE_VECTORS], sums[KBP_TILE_VECTORS] = {{0}};
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t v = 0; v < KBP_TILE_VECTORS; v++)
     owed[v] = kbp_lanes_load(self->owed + v * KBP_LANES);
   const double *owed_tail = self->owed_tail;
   for (size_t i = 0, rows = self->rows; i < rows; i++) {
     double share = owed_tail[i], weight = tail[i];
-    KBP_UNROLLED
+    KBP_UNROLL
     for (size_t v = 0; v < KBP_TILE_VECTORS; v++) {
       double *at = self->cells[i] + v * KBP_LANES;
       kbp_lanes cell = kbp_lanes_load(at) - share * owed[v];
@@ -38,7 +38,7 @@ KBP_INLINE void sweep(strip *self, const double *tail) {
       sums[v] += weight * cell;
     }
   }
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t v = 0; v < KBP_TILE_VECTORS; v++)
     kbp_lanes_store(self->products + v * KBP_LANES, sums[v]);
 }
@@ -46,8 +46,8 @@ KBP_INLINE void sweep(strip *self, const double *tail) {
 /* After a sweep, reflects the strip's part of a row of the triangle. */
 KBP_INLINE void reflect(strip *self, const reflector *by, double *row) {
   double head = by->head, scale = by->scale;
-  KBP_UNROLLED
-  for (size_t at = 0; at < KBP_TILE; at += KBP_LANES) {
+  KBP_UNROLL
+  for (size_t at = 0; at < KBP_LEARN_TILE; at += KBP_LANES) {
     kbp_lanes top = kbp_lanes_load(row + at);
     kbp_lanes owed = scale * (head * top + kbp_lanes_load(self->products + at));
     kbp_lanes_store(row + at, top - head * owed);
@@ -82,7 +82,7 @@ KBP_INLINE void load(strip *self, kbp_matrix block) {
 }
 
 KBP_INLINE void absorb_strip(kbp_squares *squares, strip *self) {
-  size_t end = kbp_least(self->column + KBP_TILE, squares->terms);
+  size_t end = kbp_least(self->column + KBP_LEARN_TILE, squares->terms);
   load(self, squares->block);
   for (size_t term = 0; term < end; term++) {
     reflector *own = (void *)(squares->reflectors + term * (self->rows + 2));
@@ -100,6 +100,6 @@ void KBP_LEVEL(kbp_squares_absorb)(kbp_squares *squares, size_t rows) {
   strip self;
   self.rows = rows;
   for (self.column = 0; self.column < squares->triangle.cols;
-       self.column += KBP_TILE)
+       self.column += KBP_LEARN_TILE)
     absorb_strip(squares, &self);
 }

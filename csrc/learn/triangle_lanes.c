@@ -36,11 +36,11 @@ KBP_INLINE void gather(const band *self, bool single, size_t from, size_t to,
   kbp_lanes sums[BAND] = {{0}};
   for (size_t col = from; col < to; col += KBP_LANES) {
     kbp_lanes values = kbp_lanes_load(x + col);
-    KBP_UNROLLED
+    KBP_UNROLL
     for (size_t i = 0; i < BAND; i++)
       sums[i] += values * load(self->rows[i], col, single);
   }
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t i = 0; i < BAND; i++) {
     double lanes[KBP_MAX_LANES] = {0};
     kbp_lanes_store(lanes, sums[i]);
@@ -53,14 +53,14 @@ KBP_INLINE void gather(const band *self, bool single, size_t from, size_t to,
 KBP_INLINE void scatter(const band *self, bool single, size_t from, size_t to,
                         const double *x, double *y) {
   kbp_lanes scales[BAND];
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t i = 0; i < BAND; i++)
     scales[i] =
         kbp_lanes_fill(self->first + i < self->end ? x[self->first + i] : 0);
   for (size_t col = from; col < to; col += KBP_LANES) {
     kbp_lanes even = kbp_lanes_load(y + col);
     kbp_lanes odd = scales[0] * load(self->rows[0], col, single);
-    KBP_UNROLLED
+    KBP_UNROLL
     for (size_t i = 1; i < BAND; i++) {
       kbp_lanes part = scales[i] * load(self->rows[i], col, single);
       if (i % 2)

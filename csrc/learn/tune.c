@@ -29,8 +29,8 @@ static kbp_status start_solutions(search *self, size_t fold, size_t terms) {
 
 static kbp_matrix solution(const search *self, size_t fold, size_t lambda) {
   size_t outputs = self->tuning.examples.y.cols;
-  return kbp_rows(self->solutions[fold], lambda * outputs,
-                  (lambda + 1) * outputs);
+  return kbp_row_range(self->solutions[fold], lambda * outputs,
+                       (lambda + 1) * outputs);
 }
 
 static void add_errors(const kbp_tuning *tuning, kbp_examples scored,

@@ -8,23 +8,20 @@
 #include "base/matrix.h"
 
 /* Inner loops keep this many sums side by side, whatever the lanes' width. */
-enum { KBP_TILE = 16, KBP_TILE_VECTORS = KBP_TILE / KBP_LANES };
+enum { KBP_LEARN_TILE = 16, KBP_TILE_VECTORS = KBP_LEARN_TILE / KBP_LANES };
 
 typedef float kbp_floats __attribute__((vector_size(4 * KBP_LANES)));
-
-/* Before a short loop over values that should stay in registers. */
-#define KBP_UNROLLED _Pragma("GCC unroll 16")
 
 static inline size_t kbp_least(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
 static inline size_t kbp_whole_tiles(size_t count) {
-  return (count + KBP_TILE - 1) / KBP_TILE * KBP_TILE;
+  return (count + KBP_LEARN_TILE - 1) / KBP_LEARN_TILE * KBP_LEARN_TILE;
 }
 
 /* A view of the rows from `first` to before `end`. */
-static inline kbp_matrix kbp_rows(kbp_matrix m, size_t first, size_t end) {
+static inline kbp_matrix kbp_row_range(kbp_matrix m, size_t first, size_t end) {
   return (kbp_matrix){end - first, m.cols, kbp_matrix_row(m, first)};
 }
 

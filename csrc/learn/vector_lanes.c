@@ -2,15 +2,15 @@
 
 /* Adds the upper half of a tile to the lower, until one number is left. */
 KBP_INLINE double fold(kbp_lanes *sums) {
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t half = KBP_TILE_VECTORS / 2; half > 0; half /= 2) {
-    KBP_UNROLLED
+    KBP_UNROLL
     for (size_t v = 0; v < half; v++)
       sums[v] += sums[v + half];
   }
-  KBP_UNROLLED
+  KBP_UNROLL
   for (size_t half = KBP_LANES / 2; half > 0; half /= 2) {
-    KBP_UNROLLED
+    KBP_UNROLL
     for (size_t lane = 0; lane < half; lane++)
       sums[0][lane] += sums[0][lane + half];
   }
@@ -20,8 +20,8 @@ KBP_INLINE double fold(kbp_lanes *sums) {
 double KBP_LEVEL(kbp_dot)(const double *x, const double *y, size_t count) {
   kbp_lanes sums[KBP_TILE_VECTORS] = {{0}};
   size_t i = 0;
-  for (; i + KBP_TILE <= count; i += KBP_TILE) {
-    KBP_UNROLLED
+  for (; i + KBP_LEARN_TILE <= count; i += KBP_LEARN_TILE) {
+    KBP_UNROLL
     for (size_t v = 0; v < KBP_TILE_VECTORS; v++)
       sums[v] += kbp_lanes_load(x + i + v * KBP_LANES) *
                  kbp_lanes_load(y + i + v * KBP_LANES);
