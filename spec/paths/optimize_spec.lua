@@ -142,12 +142,14 @@ describe("optimize", function()
       end,
       budget = 100,
     })
-    raises("enough", problem.optimize, problem, {
-      utility = "ulcer",
-      progress = function()
-        error "enough"
-      end,
-    })
+    for _, utility in ipairs { "ulcer", "sharpe" } do
+      raises("enough", problem.optimize, problem, {
+        utility = utility,
+        progress = function()
+          error "enough"
+        end,
+      })
+    end
     raises("budget must be", problem.optimize, problem, { budget = 0 })
   end)
 end)

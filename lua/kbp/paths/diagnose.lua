@@ -258,6 +258,9 @@ function diagnose.run(space, given)
     study.targets[i] = target
   end
   study.correlations = correlations_of(raw)
+  if options.progress then
+    options.progress(2 * study.count, 2 * study.count) -- each is scored twice
+  end
   return setmetatable(study, Study)
 end
 

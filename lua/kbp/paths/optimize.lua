@@ -123,7 +123,12 @@ end
 function optimize.run(space, given)
   local options = check.options("optimize", given, OPTIONS)
   local goal = space:utility(options.utility)
-  return optimize.exactly(space, goal) or within_budget(space, goal, options)
+  local path = optimize.exactly(space, goal)
+    or within_budget(space, goal, options)
+  if options.progress then
+    options.progress(options.budget, options.budget)
+  end
+  return path
 end
 
 return optimize
