@@ -93,6 +93,12 @@ static int grid_cell(lua_State *L) {
   return 1;
 }
 
+static int grid_is_quoted(lua_State *L) {
+  kbp_cell cell = check_cell(L);
+  lua_pushboolean(L, cell.length > 0 && cell.text[cell.length] == '"');
+  return 1;
+}
+
 static void push_shape(lua_State *L, const kbp_shape *shape) {
   lua_pushlstring(L, (const char *)shape->words, shape->length);
 }
@@ -133,35 +139,65 @@ static int grid_keep(lua_State *L) {
   return 0;
 }
 
-/* With the tables of grid_groups at 3 and 4, pushes the array of a text. */
-static void push_group(lua_State *L, kbp_cell cell) {
+typedef struct {
+  kbp_cell text;
+  size_t count;
+  uint32_t follower; /* the group of the row below its last */
+  double *rows;
+} group;
+
+/* The group of a text, from 0. The tables of grid_groups are at 3 and 4. */
+static uint32_t look_up_group(lua_State *L, kbp_cell cell) {
   lua_pushlstring(L, cell.text, cell.length);
   lua_pushvalue(L, -1);
-  if (lua_rawget(L, 4) == LUA_TNIL) {
-    lua_pop(L, 1);
+  bool is_new = lua_rawget(L, 4) == LUA_TNIL;
+  lua_Integer place =
+      is_new ? (lua_Integer)lua_rawlen(L, 3) : lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  if (is_new) {
     lua_pushvalue(L, -1);
-    lua_rawseti(L, 3, (lua_Integer)lua_rawlen(L, 3) + 1);
-    lua_newtable(L);
-    lua_pushvalue(L, -2);
-    lua_pushvalue(L, -2);
+    lua_rawseti(L, 3, place + 1);
+    lua_pushinteger(L, place);
     lua_rawset(L, 4);
+  } else {
+    lua_pop(L, 1);
   }
-  lua_remove(L, -2);
+  return (uint32_t)place;
 }
 
-/* groups(column): its texts in order of appearance, and the rows of each. */
+static bool same_text(kbp_cell a, kbp_cell b) {
+  return a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
+}
+
+/* groups(column): its texts in order of appearance, and the rows of each. The
+ * symbols of a long table come in a cycle or in runs, so the one that followed
+ * last time is tried first. Room for a group a row is only touched if used. */
 static int grid_groups(lua_State *L) {
   const kbp_grid *grid = check_grid(L);
-  size_t column = check_place(L, 2);
+  size_t column = check_place(L, 2), count = grid->row_count, found = 0;
   lua_settop(L, 2);
   lua_newtable(L);
   lua_newtable(L);
-  for (size_t row = 0; row < grid->row_count; row++) {
-    push_group(L, kbp_grid_cell(grid, row, column));
-    lua_pushinteger(L, (lua_Integer)row + 1);
-    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-    lua_pop(L, 1);
+  uint32_t *places = lua_newuserdatauv(L, count * sizeof *places, 0);
+  group *groups = lua_newuserdatauv(L, count * sizeof *groups, 0);
+  for (size_t row = 0, last = 0; row < count; last = places[row++]) {
+    kbp_cell cell = kbp_grid_cell(grid, row, column);
+    uint32_t place = row > 0 ? groups[last].follower : 0;
+    if (row == 0 || !same_text(cell, groups[place].text))
+      place = look_up_group(L, cell);
+    if (place == found)
+      groups[found++] = (group){.text = cell};
+    groups[place].count++;
+    groups[last].follower = places[row] = place;
   }
+  for (size_t place = 0; place < found; place++) {
+    lua_rawgeti(L, 3, (lua_Integer)place + 1);
+    groups[place].rows = kbp_push_matrix(L, groups[place].count, 1).data;
+    lua_rawset(L, 4);
+  }
+  for (size_t row = 0; row < count; row++)
+    *groups[places[row]].rows++ = (double)row + 1;
+  lua_settop(L, 4);
   return 2;
 }
 
@@ -169,7 +205,7 @@ static int grid_groups(lua_State *L) {
 static bool ask_for_form(lua_State *L, kbp_column *scan) {
   lua_pushvalue(L, 3);
   push_shape(L, &scan->shape);
-  lua_pushinteger(L, (lua_Integer)kbp_column_row(scan) + 1);
+  lua_pushinteger(L, (lua_Integer)scan->row + 1);
   lua_call(L, 2, 1);
   size_t length = 0;
   const char *letters = lua_tolstring(L, -1, &length);
@@ -180,39 +216,56 @@ static bool ask_for_form(lua_State *L, kbp_column *scan) {
   return fits;
 }
 
-/* Arguments: column, form_of(shape, row), and rows or nil. Returns the values,
- * or nil and the first row with no form or no possible value. */
-static int scan_column(lua_State *L, kbp_column_job job) {
-  const kbp_grid *grid = check_grid(L);
-  job.column = check_place(L, 2);
-  job.count = grid->row_count;
+/* Pushes the job's columns, and then an array of a matrix for each. */
+static void push_targets(lua_State *L, kbp_column_job *job) {
+  luaL_checktype(L, 2, LUA_TTABLE);
+  job->width = lua_rawlen(L, 2);
+  kbp_column_target *columns =
+      lua_newuserdatauv(L, job->width * sizeof *columns, 0);
+  lua_newtable(L);
+  for (size_t i = 0; i < job->width; i++) {
+    lua_rawgeti(L, 2, (lua_Integer)i + 1);
+    columns[i].number = check_place(L, -1);
+    lua_pop(L, 1);
+    columns[i].values = kbp_push_matrix(L, job->count, 1).data;
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  job->columns = columns;
+}
+
+/* Arguments: columns, form_of(shape, row), and rows or nil. Returns the values
+ * of each, or nil and the first row with no form or no possible value. */
+static int scan_columns(lua_State *L, kbp_column_job job) {
+  job.grid = check_grid(L);
+  job.count = job.grid->row_count;
   if (!lua_isnoneornil(L, 4)) {
-    kbp_matrix rows = kbp_check_rows(L, 4, grid->row_count);
+    kbp_matrix rows = kbp_check_rows(L, 4, job.count);
     job.rows = rows.data;
     job.count = rows.cols;
   }
-  job.values = kbp_push_matrix(L, job.count, 1).data;
+  push_targets(L, &job);
+  job.threads = kbp_threads_for_cells(job.count * job.width);
   kbp_column scan;
   kbp_column_start(&scan, job);
-  kbp_status status = kbp_column_resume(&scan, grid);
+  kbp_status status = kbp_column_resume(&scan);
   while (status == KBP_OK && ask_for_form(L, &scan))
-    status = kbp_column_resume(&scan, grid);
+    status = kbp_column_resume(&scan);
   if (status == KBP_DONE)
     return 1;
   lua_pushnil(L);
-  lua_pushinteger(L, (lua_Integer)kbp_column_row(&scan) + 1);
+  lua_pushinteger(L, (lua_Integer)scan.row + 1);
   return 2;
 }
 
 static int grid_numbers(lua_State *L) {
-  return scan_column(L, (kbp_column_job){0});
+  return scan_columns(L, (kbp_column_job){0});
 }
 
 /* The fifth argument is the latest year that two digits can mean. */
 static int grid_dates(lua_State *L) {
   int year = (int)kbp_check_count(L, 5, "the latest year", 100, 9999);
-  return scan_column(L,
-                     (kbp_column_job){.as_dates = true, .latest_year = year});
+  return scan_columns(L,
+                      (kbp_column_job){.as_dates = true, .latest_year = year});
 }
 
 /* A closed grid is an empty one. */
@@ -233,23 +286,15 @@ static void set_limit(lua_State *L, const char *name, lua_Integer limit) {
 
 void kbp_open_grid(lua_State *L) {
   static const luaL_Reg entries[] = {
-      {"append", grid_append},
-      {"decode", grid_decode},
-      {"split", grid_split},
-      {"width", grid_width},
-      {"line", grid_line},
-      {"lines", grid_lines},
-      {"cell", grid_cell},
-      {"shape", grid_shape},
-      {"find_odd", grid_find_odd},
-      {"keep", grid_keep},
-      {"groups", grid_groups},
-      {"numbers", grid_numbers},
-      {"dates", grid_dates},
-      {"__len", grid_length},
-      {"__close", grid_close},
-      {"__gc", grid_close},
-      {NULL, NULL},
+      {"append", grid_append},   {"decode", grid_decode},
+      {"split", grid_split},     {"width", grid_width},
+      {"line", grid_line},       {"lines", grid_lines},
+      {"cell", grid_cell},       {"is_quoted", grid_is_quoted},
+      {"shape", grid_shape},     {"find_odd", grid_find_odd},
+      {"keep", grid_keep},       {"groups", grid_groups},
+      {"numbers", grid_numbers}, {"dates", grid_dates},
+      {"__len", grid_length},    {"__close", grid_close},
+      {"__gc", grid_close},      {NULL, NULL},
   };
   kbp_define_type(L, GRID, entries);
   lua_pushcfunction(L, new_grid);

@@ -1,10 +1,12 @@
 /* Columns of seconds and of prices, as the price reader combines them. */
 #include "binding/tracks.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/platform.h"
 #include "binding/module.h"
 #include "series/join.h"
 
@@ -14,6 +16,13 @@ kbp_matrix kbp_check_rows(lua_State *L, int index, size_t count) {
     if (!(rows.data[i] >= 1 && rows.data[i] <= (double)count))
       kbp_raise(L, "rows[%I] is out of range", (lua_Integer)i + 1);
   return rows;
+}
+
+int kbp_threads_for_cells(size_t cells) {
+  enum { CELLS_A_THREAD = 1 << 16 };
+  size_t wanted = cells / CELLS_A_THREAD;
+  size_t cores = wanted > 1 ? (size_t)kbp_platform_cores() : 1;
+  return (int)(wanted > 1 && wanted < cores ? wanted : cores);
 }
 
 /* column(array): a matrix of one column. */
@@ -56,10 +65,22 @@ static kbp_matrix check_held(lua_State *L, int table, size_t position) {
   return column;
 }
 
+static bool ascends(kbp_matrix seconds) {
+  size_t row = 1;
+  while (row < seconds.cols && seconds.data[row] > seconds.data[row - 1])
+    row++;
+  return row == seconds.cols &&
+         isfinite(seconds.data[row - 1] - seconds.data[0]);
+}
+
 /* distinct_dates(columns): every date that is in any of them, ascending. */
 static int distinct_dates(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   size_t columns = lua_rawlen(L, 1), count = 0, filled = 0;
+  if (columns == 1 && ascends(check_held(L, 1, 0))) {
+    lua_rawgeti(L, 1, 1);
+    return 1;
+  }
   for (size_t i = 0; i < columns; i++)
     count += check_held(L, 1, i).cols;
   kbp_matrix all = kbp_push_matrix(L, count, 1);
@@ -113,7 +134,8 @@ static int join(lua_State *L) {
   if (!kbp_join_count(&job, &common, &conflict))
     return push_conflict(L, conflict);
   double *seconds = kbp_push_matrix(L, common, 1).data;
-  kbp_join_fill(&job, seconds, kbp_push_matrix(L, common, job.track_count));
+  kbp_join_fill(&job, seconds, kbp_push_matrix(L, common, job.track_count),
+                kbp_threads_for_cells(common * job.track_count));
   lua_newtable(L);
   for (size_t i = 0; i < job.track_count; i++) {
     lua_pushinteger(L, (lua_Integer)job.tracks[i].priced);

@@ -1,12 +1,12 @@
 #include "series/form.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "series/calendar.h"
-#include "series/word.h"
 
 /* The roles that take digits, then those that are only present or not. */
 static const char LETTERS[] = "ifeYyQMDhmsHNX-~%AP<";
@@ -75,15 +75,9 @@ void kbp_form_compile(kbp_form *form, const char *letters, const char *shape,
     if (role < DIGIT_ROLES)
       add_digit(form, role, (uint8_t)i);
   }
-}
-
-/* Appends a run's digits to `value`, modulo 2^64. */
-static inline uint64_t append_run(uint64_t value, kbp_form_run run,
-                                  const char *text) {
-  static const uint32_t scales[KBP_WORD + 1] = {
-      1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-  return value * scales[run.length] +
-         kbp_word_digits(kbp_word_load(text + run.offset), run.length);
+  int places = form->bytes[FRACTION] + 2 * form->bytes[PERCENT];
+  if (form->bytes[WHOLE] + places <= DBL_DIG && !form->bytes[EXPONENT])
+    form->divisor = POWERS_OF_TEN[places] * (form->bytes[NEGATIVE] ? -1 : 1);
 }
 
 static int to_field(uint64_t value) {
@@ -122,9 +116,9 @@ static double magnitude(const kbp_form *form, const char *text) {
   uint64_t digits = 0, exponent = 0;
   for (size_t i = 0; i < form->run_count; i++) {
     if (form->runs[i].role == EXPONENT)
-      exponent = append_run(exponent, form->runs[i], text);
+      exponent = kbp_form_append(exponent, form->runs[i], text);
     else
-      digits = append_run(digits, form->runs[i], text);
+      digits = kbp_form_append(digits, form->runs[i], text);
   }
   int power = to_field(exponent) * (form->bytes[NEGATIVE_EXPONENT] ? -1 : 1);
   int places = form->bytes[FRACTION] + 2 * form->bytes[PERCENT] - power;
@@ -138,7 +132,7 @@ static double magnitude(const kbp_form *form, const char *text) {
                     : divide_exactly(digits, places);
 }
 
-double kbp_form_number(const kbp_form *form, const char *text) {
+double kbp_form_any_number(const kbp_form *form, const char *text) {
   double value = magnitude(form, text);
   return form->bytes[NEGATIVE] ? -value : value;
 }
@@ -197,7 +191,7 @@ bool kbp_form_date(const kbp_form *form, const char *text, int latest_year,
   uint64_t fields[DIGIT_ROLES] = {0};
   for (size_t i = 0; i < form->run_count; i++) {
     kbp_form_run run = form->runs[i];
-    fields[run.role] = append_run(fields[run.role], run, text);
+    fields[run.role] = kbp_form_append(fields[run.role], run, text);
   }
   if (form->bytes[WHOLE]) {
     if (fields[WHOLE] > INT64_MAX)

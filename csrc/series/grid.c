@@ -90,22 +90,34 @@ kbp_status kbp_grid_decode(kbp_grid *grid, const char *encoding) {
   return status;
 }
 
+enum { BLOCK = 64 };
+
 typedef struct {
   const char *next, *end;
+  const char *block; /* of text, in which the next cell's end is sought */
+  uint64_t marks;    /* a bit for each delimiter or line end left in it */
   size_t line;
   char delimiter;
 } cursor;
 
-/* The next delimiter or line end. The padding ends the search. */
-static const char *find_cell_end(const char *from, char delimiter) {
-  for (;; from += KBP_WORD) {
-    uint64_t word = kbp_word_load(from);
-    uint64_t found = kbp_word_find(word, (unsigned char)delimiter, 1) |
-                     kbp_word_find(word, '\n', 1) |
-                     kbp_word_find(word, '\r', 1);
-    if (found)
-      return from + __builtin_ctzll(found) / 8;
+static inline void mark_block(cursor *at, const char *block) {
+  at->block = block;
+  at->marks = 0;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < BLOCK; i += sizeof(kbp_bytes)) {
+    kbp_bytes bytes = kbp_bytes_load(block + i);
+    kbp_bytes ends = (kbp_bytes)((bytes == (unsigned char)at->delimiter) |
+                                 (bytes == '\n') | (bytes == '\r'));
+    at->marks |= kbp_bytes_bits(ends) << i;
   }
+}
+
+/* Steps past the next delimiter or line end. The padding ends the search. */
+static inline void pass_mark(cursor *at) {
+  while (!at->marks)
+    mark_block(at, at->block + BLOCK);
+  at->next = at->block + __builtin_ctzll(at->marks) + 1;
+  at->marks &= at->marks - 1;
 }
 
 static const char *find_closing_quote(const char *from, const char *end) {
@@ -116,7 +128,7 @@ static const char *find_closing_quote(const char *from, const char *end) {
 
 /* Steps over the quoted text that opens a cell. A stray quote must not swallow
  * the rows below, so one that does not end its cell is an ordinary byte. */
-static void skip_quoted(cursor *at) {
+static inline void skip_quoted(cursor *at) {
   const char *open = at->next;
   while (*open == ' ')
     open++;
@@ -128,7 +140,7 @@ static void skip_quoted(cursor *at) {
     after++;
   if (*after == at->delimiter || is_line_end(*after)) {
     at->line += count_line_ends(open, close);
-    at->next = after;
+    mark_block(at, after);
   }
 }
 
@@ -140,10 +152,11 @@ static size_t split_row(cursor *at, const char *text, uint32_t *starts) {
   do {
     if (*at->next == '"' || *at->next == ' ')
       skip_quoted(at);
-    at->next = find_cell_end(at->next, at->delimiter) + 1;
+    pass_mark(at);
     starts[++cells] = (uint32_t)(at->next - text);
   } while (at->next[-1] == at->delimiter && cells <= KBP_GRID_MAX_COLUMNS);
-  at->next += at->next[-1] == '\r' && *at->next == '\n';
+  if (at->next[-1] == '\r' && *at->next == '\n')
+    pass_mark(at);
   at->line++;
   return cells;
 }
@@ -194,9 +207,13 @@ kbp_status kbp_grid_split(kbp_grid *grid, char delimiter, size_t most) {
   grid->row_count = grid->start_count = 0;
   if (!grid->text)
     return KBP_OK;
-  cursor at = {grid->text, grid->text + grid->length, 1, delimiter};
+  cursor at = {.next = grid->text,
+               .end = grid->text + grid->length,
+               .line = 1,
+               .delimiter = delimiter};
   if (memcmp(at.next, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK - 1) == 0)
     at.next += sizeof BYTE_ORDER_MARK - 1;
+  mark_block(&at, at.next);
   kbp_status status = KBP_OK;
   while (status == KBP_OK && at.next < at.end && grid->row_count < most)
     status = add_row(grid, &at);
@@ -233,6 +250,8 @@ static kbp_cell trim_spaces(kbp_cell cell) {
 
 kbp_cell kbp_cell_trim(kbp_cell cell) {
   cell = trim_spaces(cell);
+  if (cell.length > 2 && memcmp(cell.text, "=\"", 2) == 0)
+    cell = (kbp_cell){cell.text + 1, cell.length - 1};
   if (cell.length < 2 || cell.text[0] != '"' ||
       cell.text[cell.length - 1] != '"')
     return cell;

@@ -12,7 +12,7 @@ enum {
   KBP_GRID_MAX_BYTES = INT32_MAX,
   KBP_GRID_MAX_LINE = 1 << 20,
   KBP_GRID_MAX_COLUMNS = 1 << 14,
-  KBP_GRID_PADDING = 8, /* line feeds after the text, for loads of a word */
+  KBP_GRID_PADDING = 72, /* line feeds after the text, for loads of a block */
 };
 
 typedef enum {
@@ -63,7 +63,7 @@ kbp_status kbp_grid_split(kbp_grid *grid, char delimiter, size_t most);
 size_t kbp_grid_find_odd(const kbp_grid *grid, size_t row, size_t column,
                          size_t least, size_t most);
 
-/* The cell less the spaces and quotes around it. */
+/* The cell less the spaces and quotes around it, or a spreadsheet's ="". */
 kbp_cell kbp_cell_trim(kbp_cell cell);
 
 /* A trimmed cell; one outside the grid is empty. */

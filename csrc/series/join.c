@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/platform.h"
+
 static size_t rising_run(const double *seconds, size_t count) {
   size_t length = count > 0;
   while (length < count && seconds[length] >= seconds[length - 1])
@@ -110,16 +112,35 @@ bool kbp_join_count(kbp_join *join, size_t *common,
   return true;
 }
 
-void kbp_join_fill(kbp_join *join, double *seconds, kbp_matrix values) {
-  for (size_t index = 0; index < join->track_count; index++) {
+typedef struct {
+  const kbp_join *join;
+  kbp_matrix values;
+  size_t threads;
+} filling;
+
+/* Fills a worker's share of the columns. */
+static void fill_columns(void *context, int worker) {
+  const filling *job = context;
+  const kbp_join *join = job->join;
+  size_t index = join->track_count * (size_t)worker / job->threads;
+  size_t end = join->track_count * ((size_t)worker + 1) / job->threads;
+  for (; index < end; index++) {
     const kbp_track *track = &join->tracks[index];
     for (size_t row = 0, place = 0; row < track->count; row++) {
       place = locate(join, track->seconds[row], place);
       kbp_join_slot slot = join->slots[place];
-      if (slot.holders == join->track_count && !isnan(track->values[row])) {
-        seconds[slot.row] = track->seconds[row];
-        kbp_matrix_row(values, slot.row)[index] = track->values[row];
-      }
+      if (slot.holders == join->track_count && !isnan(track->values[row]))
+        kbp_matrix_row(job->values, slot.row)[index] = track->values[row];
     }
   }
+}
+
+void kbp_join_fill(kbp_join *join, double *seconds, kbp_matrix values,
+                   int threads) {
+  for (size_t place = 0; place < join->date_count; place++)
+    if (join->slots[place].holders == join->track_count)
+      *seconds++ = join->axis[place];
+  threads = (size_t)threads < join->track_count ? threads : 1;
+  kbp_platform_run(threads, fill_columns,
+                   &(filling){join, values, (size_t)threads});
 }

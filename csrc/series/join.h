@@ -45,6 +45,7 @@ bool kbp_join_count(kbp_join *join, size_t *common,
                     kbp_join_conflict *conflict);
 
 /* After kbp_join_count, writes those dates and a row of prices for each. */
-void kbp_join_fill(kbp_join *join, double *seconds, kbp_matrix values);
+void kbp_join_fill(kbp_join *join, double *seconds, kbp_matrix values,
+                   int threads);
 
 #endif

@@ -1,4 +1,4 @@
-/* Eight bytes of text at a time, the first in the lowest byte. */
+/* Eight or sixteen bytes of text at a time, the first in the lowest byte. */
 #ifndef KBP_SERIES_WORD_H
 #define KBP_SERIES_WORD_H
 
@@ -20,13 +20,21 @@ static inline uint64_t kbp_word_repeat(unsigned char byte) {
   return UINT64_C(0x0101010101010101) * byte;
 }
 
-/* Has the top bit set in each byte from `first` to `first + count - 1`, where
- * `first` is a multiple of a power of two that is at least `count`. */
-static inline uint64_t kbp_word_find(uint64_t word, unsigned char first,
-                                     unsigned char count) {
-  uint64_t offsets = word ^ kbp_word_repeat(first), top = kbp_word_repeat(0x80);
-  uint64_t carried = (offsets & ~top) + kbp_word_repeat(0x80 - count);
-  return ~(carried | offsets) & top;
+typedef unsigned char kbp_bytes __attribute__((vector_size(2 * KBP_WORD)));
+typedef uint64_t kbp_words __attribute__((vector_size(2 * KBP_WORD)));
+
+static inline kbp_bytes kbp_bytes_load(const char *text) {
+  kbp_bytes bytes;
+  memcpy(&bytes, text, sizeof bytes);
+  return bytes;
+}
+
+/* A bit for each byte of a comparison's result. The product gathers a word's
+ * top bits in its highest byte. */
+static inline uint64_t kbp_bytes_bits(kbp_bytes flags) {
+  const uint64_t gather = UINT64_C(0x0002040810204081);
+  kbp_words tops = (kbp_words)(flags & 0x80);
+  return tops[0] * gather >> 56 | tops[1] * gather >> 56 << KBP_WORD;
 }
 
 /* The number in the first `count` bytes, from 1 to 8, which are digits. Pairs

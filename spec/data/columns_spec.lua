@@ -163,6 +163,30 @@ describe("a long table", function()
     reads("B | 2024-01-02 21 | 2024-01-03 23", long "", { assets = { "b" } })
   end)
 
+  local function in_turn(label, later)
+    return lines(
+      "date," .. label .. ",price",
+      "2024-01-02,A,11",
+      "2024-01-03,A,13",
+      "2024-01-04,B," .. later,
+      "2024-01-05,B," .. later + 1
+    )
+  end
+
+  it("is not spliced when its names share no date", function()
+    local text = in_turn("name", 14)
+    refuses('the names in column 2 ("name") of prices.csv', text)
+    reads("A" .. CLOSE, text, { assets = { "A" } })
+    refuses("is empty", text .. "2024-01-08,,16")
+    local renamed = assert(data.read(text, { symbol_column = "none" }))
+    assert.same({ 11, 13, 14, 15 }, renamed.values:column(1))
+  end)
+
+  it("is not spliced under an unknown label, if its prices leap", function()
+    refuses('line 4: "B" in column 2 ("Fonds") may name', in_turn("Fonds", 90))
+    assert.equal(4, assert(data.read(in_turn("Status", 14))).values.rows)
+  end)
+
   it("is refused with a symbol missing, or several prices a row", function()
     refuses(
       'line 3: "" in column 2 ("symbol") is empty',

@@ -176,3 +176,21 @@ describe("the order of day and month", function()
     data.refuses("swapped some days and months", file(dates))
   end)
 end)
+
+describe("times with the name of a zone", function()
+  it("may have the year last", function()
+    data.reads(
+      "A | 2024-01-02 09:30:00 1.5 | 2024-01-02 09:31:00 1.6",
+      data.lines(
+        "t,A",
+        "Tue Jan  2 09:30:00 2024,1.5",
+        "Tue Jan 02 09:31:00 EST 2024,1.6"
+      )
+    )
+  end)
+
+  it("are not sorted into the hour that repeats", function()
+    local rows = "t,A\n@1:30 EDT,1.5\n@1:00 EST,1.6\n@1:15 EST,1.7"
+    data.refuses("the times go back", (rows:gsub("@", "2024-11-03 ")))
+  end)
+end)

@@ -57,6 +57,14 @@ describe("the layout of a price file", function()
       FIRST .. ",,3",
       SECOND .. ",,"
     ),
+    ["row names, as R writes"] = lines('"A","B"', FIRST, SECOND),
+    ["numbered row names"] = lines(HEAD, '"1",' .. FIRST, '"2",' .. SECOND),
+    ["cells as formulas"] = lines(HEAD, FIRST, SECOND):gsub("[^,\n]+", '="%0"'),
+    ["the date of its download"] = lines(
+      "Saved,Day,A,B",
+      "2024-05-01," .. FIRST,
+      "2024-05-01," .. SECOND
+    ),
     ["tickers over an empty row"] = lines(
       "Ticker,A,B",
       "Date,,",
@@ -109,6 +117,57 @@ describe("the layout of a price file", function()
   it("refuses a row that is cut short, or too long", function()
     refuses("line 3: the row has 2 cells", lines(HEAD, FIRST, "2024-01-03,1."))
     refuses("a comma within a number needs quotes", lines(HEAD, FIRST .. ",5"))
+  end)
+
+  it("shifts a short header only if its first label is no date's", function()
+    local expected = "prices | 2024-01-02 20 | 2024-01-03 21"
+    reads(expected, lines("Open,Close", FIRST, SECOND))
+    reads("Gold Oil | 2024-01-02 15 20", lines("Gold,Oil", '"20240102",15,20'))
+    refuses("15,20 may be one number", lines("PVM,KO", "2024-01-02,15,20"))
+    reads("A B | 2024-01-02 15 20", lines("A;B", "2024-01-02;15;20"))
+    for _, head in ipairs {
+      "Date,A",
+      "Päivä,Close",
+      "Index,A",
+      "Trading Day,Gold",
+    } do
+      refuses("the row has 3 cells", lines(head, FIRST, SECOND))
+    end
+  end)
+
+  it("refuses a number that a comma has cut in two", function()
+    local cut = "185,05 may be one number"
+    for _, head in ipairs { "Date,Close,", "Date,Close,,", "Tag,Gold,", "" } do
+      refuses(cut, lines(head, "2024-01-02,185,05", "2024-01-03,184,25"))
+    end
+    local head, first = "Date,Close,", "2024-01-02,999.5,"
+    refuses("line 3: 1,004.5 may", lines(head, first, "2024-01-03,1,004.5"))
+    reads("prices | 2024-01-02 999.5", lines(head, first .. "12"))
+    refuses("is not UTF-8", lines(head, "2024-01-02,\xA3185,64"))
+    local whole = lines(head, "2024-01-02,185,64")
+    refuses("line 2: 185,64", whole, { column = "Close" })
+    reads("prices | 2024-01-02 185", whole, { decimal = "." })
+  end)
+
+  it("names spaces between cells as the cause", function()
+    for _, row in ipairs { '"2024-01-02" 1.5 20', "02.01.2024 09:30  1,5" } do
+      refuses("spaces are not read", lines("A B", row, row))
+    end
+  end)
+
+  it("names dates in several columns as the cause", function()
+    for _, text in ipairs {
+      lines("Year,Month,Day,Close", "2024,1,2,1.5", "2024,1,3,1.6"),
+      lines("2,1,2024,1.5", "3,1,2024,1.6"),
+      lines("Year,Month,A", "2023,Dec,1.5", "2024,Jan,1.6", "2024,Feb,1.7"),
+      lines("Year,Jan,Feb,Mar", "2023,1.5,1.6,1.7", "2024,1.8,1.9,2.1"),
+    } do
+      refuses("dates that are spread over columns", text)
+    end
+    reads(
+      "A | 2023-01-01 5 | 2024-01-01 6",
+      lines("Year,A", "2023,5", "2024,6")
+    )
   end)
 
   it("never passes over a row whose date is spoilt", function()

@@ -37,7 +37,7 @@ local FLAGS = {
     is_list = true,
   },
   { "date_column", "COLUMN", "The column of dates." },
-  { "symbol_column", "COLUMN", "The column that names each row's asset." },
+  { "symbol_column", "COLUMN", "The column of each row's asset, or none." },
   { "date_order", "ORDER", "dmy, mdy, ymd or ym." },
   { "decimal", "MARK", "The decimal mark: . or ," },
   {

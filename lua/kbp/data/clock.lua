@@ -14,7 +14,8 @@ local DAY, HOUR = calendar.DAY, 3600
 ---@field is_utc? boolean
 ---@field zone_names? table<string, true> such as "EST", as the rows give them
 ---@field path string where the rows came from
----@field lines? kbp.Matrix theirs in that file
+---@field line_of? fun(row: integer): number a row's line in that file
+---@field split_by? string the column that parts the assets of a long table
 ---@field hint? string ends the message about a repeated date
 
 ---@param seconds kbp.Matrix
@@ -32,11 +33,15 @@ end
 
 ---The clock of some rows.
 ---@param whole kbp.Clock
----@param rows kbp.Matrix|integer[]
+---@param rows kbp.Matrix
 ---@return kbp.Clock
 function clock.take(whole, rows)
   local part = clock.new(core.take(whole.seconds, rows), whole)
-  part.lines = whole.lines and core.take(whole.lines, rows)
+  local line_of = whole.line_of
+  part.line_of = line_of
+    and function(row)
+      return line_of(rows:get(row, 1) --[[@as integer]])
+    end
   return part
 end
 

@@ -30,11 +30,9 @@ local join = {}
 ---@param first integer
 ---@param second integer
 function join.refuse_repeat(place, name, values, first, second)
-  local lines = place.lines
-      and (", lines %d and %d"):format(
-        place.lines:get(first, 1),
-        place.lines:get(second, 1)
-      )
+  local line_of = place.line_of
+  local lines = line_of
+      and (", lines %d and %d"):format(line_of(first), line_of(second))
     or ""
   refusal.raise(
     "%s%s: %s has two prices on %s, %s and %s%s",
@@ -66,6 +64,8 @@ local function check_overlap(clocks)
   end
 end
 
+local RENAMED = '. If the names in %s of %s are of one asset, set %s to "none"'
+
 ---The assets with the fewest prices are the likely cause.
 ---@param tracks kbp.Track[]
 ---@param priced integer[]
@@ -80,8 +80,20 @@ local function refuse_as_disjoint(tracks, priced)
   for place, i in ipairs(order) do
     counts[place] = ("%s has %d"):format(tracks[i].name, priced[i])
   end
-  local template = "no date has a price for every asset (%s); choose with %s"
-  refusal.raise(template, refusal.list(counts), refusal.option "assets")
+  local template = "no date has a price for every asset (%s); choose with %s%s"
+  local place = tracks[order[1]].clock
+  local hint = place.split_by
+    and RENAMED:format(
+      place.split_by,
+      place.path,
+      refusal.option "symbol_column"
+    )
+  refusal.raise(
+    template,
+    refusal.list(counts),
+    refusal.option "assets",
+    hint or ""
+  )
 end
 
 ---@param tracks kbp.Track[]

@@ -59,8 +59,9 @@ local function read_contracts(found)
   local dates = core.date_texts(found.clock.seconds)
   local find, contracts = contract_finder(), {}
   for _, name in ipairs(groups.names) do
-    sheet:check_text(groups.rows[name][1], name)
-    for _, row in ipairs(groups.rows[name]) do
+    local rows = groups.rows[name]:column(1)
+    sheet:check_text(rows[1], name)
+    for _, row in ipairs(rows) do
       contracts[row] = find(name, dates[row])
         or sheet:refuse_cell(row, groups.column, NOT_A_CONTRACT)
     end

@@ -202,7 +202,7 @@ function splice.track(quotes, options)
   end
   holder:check_end(boards[dates[#dates]])
   local dated = clock.new(quotes.clock.axis, quotes.clock)
-  dated.lines = nil
+  dated.line_of = nil
   return {
     name = quotes.name,
     clock = dated,

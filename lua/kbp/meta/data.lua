@@ -48,6 +48,11 @@ function Grid:cell(row, column) end
 
 ---@param row integer
 ---@param column integer
+---@return boolean
+function Grid:is_quoted(row, column) end
+
+---@param row integer
+---@param column integer
 ---@return string text with every digit as 0
 function Grid:shape(row, column) end
 
@@ -68,23 +73,23 @@ function Grid:keep(first, last, unwanted) end
 
 ---@param column integer
 ---@return string[] texts in order of appearance
----@return table<string, integer[]> rows by text
+---@return table<string, kbp.Matrix> rows by text
 function Grid:groups(column) end
 
----@param column integer
+---@param columns integer[]
 ---@param form_of kbp.FormOf
 ---@param rows? integer[] all by default
----@return kbp.Matrix values nil on failure
+---@return kbp.Matrix[] values of each column; nil on failure
 ---@return integer? failed_row
-function Grid:numbers(column, form_of, rows) end
+function Grid:numbers(columns, form_of, rows) end
 
----@param column integer
+---@param columns integer[]
 ---@param form_of kbp.FormOf
 ---@param rows? integer[] all by default
 ---@param latest_year integer that two digits can mean
----@return kbp.Matrix seconds nil on failure
+---@return kbp.Matrix[] seconds of each column; nil on failure
 ---@return integer? failed_row
-function Grid:dates(column, form_of, rows, latest_year) end
+function Grid:dates(columns, form_of, rows, latest_year) end
 
 ---@class kbp.core
 ---@field grid_limits table<kbp.GridFault, integer>

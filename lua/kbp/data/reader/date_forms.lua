@@ -80,6 +80,7 @@ local EVIDENT = {
   year * loose * month_name * (loose * day) ^ -1,
   day * loose * month_name * loose * year,
   month_name * loose * day * loose * any_year,
+  month_name * loose * day * time * year, -- as C and Java print it
   month_name * loose * any_year,
   year * skip(S "-/M" + "-M") * month,
   month * skip(S "-/") * year,

@@ -4,6 +4,7 @@ local check = require "kbp.check"
 local core = require "kbp.core"
 local date_forms = require "kbp.data.reader.date_forms"
 local date_order = require "kbp.data.reader.date_order"
+local months = require "kbp.data.reader.months"
 local refusal = require "kbp.data.refusal"
 
 local dates = {}
@@ -50,8 +51,9 @@ local function scan(sheet, column, form_of, rows)
     end
     return form
   end
-  reading.seconds, reading.failed_row =
-    sheet.grid:dates(column.number, note, rows, latest_year())
+  local seconds, failed_row =
+    sheet.grid:dates({ column.number }, note, rows, latest_year())
+  reading.seconds, reading.failed_row = seconds and seconds[1], failed_row
   return reading
 end
 
@@ -132,6 +134,47 @@ local function find_readings(sheet, column, rows)
     end
   end
   return readings, furthest
+end
+
+---Whether a column holds months, days or quarters that part one year's rows.
+---@param sheet kbp.Sheet
+---@param year integer
+---@param number integer
+---@param rows integer[]
+---@return boolean
+local function parts_years(sheet, year, number, rows)
+  local grid, repeats = sheet.grid, false
+  for _, row in ipairs(rows) do
+    local cell = grid:cell(row, number)
+    if not (cell:find "^[MQ]?[0-3]?%d$" or months.number(cell)) then
+      return false
+    end
+    repeats = repeats or grid:cell(row, year) == grid:cell(row + 1, year)
+  end
+  return repeats
+end
+
+---Refuses a column of years whose months are in another, or in the header.
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param rows integer[] the first few of the table
+function dates.check_whole(sheet, column, rows)
+  local year, run = column.number, 0
+  if not sheet.grid:cell(rows[1], year):find "^[12]%d%d%d$" then
+    return
+  end
+  for _, other in ipairs(sheet.columns) do
+    run = run + (months.number(other.label) == run + 1 and 1 or 0)
+  end
+  if
+    run >= 3
+    or parts_years(sheet, year, year + 1, rows)
+    or parts_years(sheet, year, year - 1, rows)
+  then
+    local fault = "is the year of dates that are spread over columns; give "
+      .. "each price a row with a whole date, such as 2024-03-25"
+    sheet:refuse_cell(rows[1], column, fault)
+  end
 end
 
 ---Whether digits under no telling label are dates, by a few rows in a run.
@@ -227,6 +270,19 @@ local function refuse_as_ambiguous(sheet, readings)
   sheet:refuse_cell(row, sheet.date_column, fault)
 end
 
+---Whether times in order turn back by up to an hour, as when summer time ends.
+---@param seconds kbp.Matrix
+---@return boolean
+local function goes_back(seconds)
+  local rises, falls = false, false
+  for step in pairs(core.count_steps(seconds)) do
+    if math.abs(step) < 3600 then
+      rises, falls = rises or step > 0, falls or step < 0
+    end
+  end
+  return rises and falls
+end
+
 ---Refuses dates that read well one by one but not together.
 ---@param sheet kbp.Sheet
 ---@param reading kbp.DateReading
@@ -235,6 +291,13 @@ local function check_reading(sheet, reading)
   if reading.is_mixed and not date_order.is_sorted(reading.seconds) then
     local cause = "the dates are written in several ways and are out of order, "
       .. "as when a spreadsheet has swapped some days and months"
+    sheet:refuse(nil, cause)
+  elseif
+    next(reading.zone_names, (next(reading.zone_names)))
+    and goes_back(reading.seconds)
+  then
+    local cause = "the times go back where their zone's name changes; write "
+      .. "the zones as offsets, such as -05:00"
     sheet:refuse(nil, cause)
   elseif reading.day_row and reading.month_row then
     sheet:refuse_cell(

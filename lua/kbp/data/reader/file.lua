@@ -2,6 +2,7 @@
 local calendar = require "kbp.data.calendar"
 local clock = require "kbp.data.clock"
 local columns = require "kbp.data.reader.columns"
+local commas = require "kbp.data.reader.commas"
 local core = require "kbp.core"
 local date_order = require "kbp.data.reader.date_order"
 local dates = require "kbp.data.reader.dates"
@@ -38,6 +39,7 @@ local file = {}
 ---@field reading kbp.FileReading
 
 local PAIRS = 100
+local WIDE = 8 -- columns of prices
 
 ---Pairs of a row and the next in time, from all over one asset's rows.
 ---@param seconds kbp.Matrix
@@ -115,16 +117,42 @@ local function describe(found, decimal)
   }
 end
 
+---The values of a wide table by column, if they can be read all at once.
+---@param sheet kbp.Sheet
+---@param picks kbp.Pick[]
+---@return table<integer, kbp.Matrix>
+---@return string? decimal
+local function read_wide(sheet, picks)
+  local numeric, by_column = {}, {}
+  for _, pick in ipairs(picks) do
+    local column = pick.column
+    numeric[#numeric + 1] = column.kind == "number" and column.number or nil
+  end
+  if #numeric < WIDE then
+    return by_column
+  end
+  local all, decimal = numbers.read_alike(sheet, numeric)
+  for i, values in ipairs(all or {}) do
+    by_column[numeric[i]] = values
+  end
+  return by_column, decimal
+end
+
 ---@param found kbp.Table
 ---@param rows? integer[] of one asset
 ---@return string? decimal
 local function read_prices(found, rows)
-  local sheet, prices, decimal = found.sheet, found.prices, nil
-  local sample = sample_pairs(found.clock.seconds, rows)
-  for _, pick in ipairs(columns.pick(sheet, sample)) do
+  local sheet, prices = found.sheet, found.prices
+  local picks = columns.pick(sheet, sample_pairs(found.clock.seconds, rows))
+  local by_column, decimal = read_wide(sheet, picks)
+  for _, pick in ipairs(picks) do
     local column = pick.column
-    local values, mark =
-      numbers.read(sheet, column, pick.is_required or column.kind ~= "missing")
+    ---@type kbp.Matrix?, string?
+    local values, mark = by_column[column.number], nil
+    if not values then
+      local is_required = pick.is_required or column.kind ~= "missing"
+      values, mark = numbers.read(sheet, column, is_required)
+    end
     decimal = decimal or mark
     prices[#prices + 1] = values
       and { name = pick.name, column = column, values = values }
@@ -133,6 +161,17 @@ local function read_prices(found, rows)
     sheet:refuse(nil, "every price is missing")
   end
   return decimal
+end
+
+---Gives each row's line, even after the grid is closed.
+---@param grid kbp.Grid
+---@return fun(row: integer): number
+local function line_finder(grid)
+  local above = grid:line(1) - 1
+  local lines = grid:line(#grid) ~= above + #grid and grid:lines()
+  return function(row)
+    return lines and lines:get(row, 1) or above + row
+  end
 end
 
 ---Works out a sheet's dates, its groups of rows and its prices.
@@ -144,9 +183,10 @@ function file.understand(sheet, has_contracts)
   local dated = dates.read(sheet)
   local whole = clock.new(dated.seconds)
   local rows = groups.find(sheet, whole, has_contracts)
+  commas.check(sheet)
   local found = { sheet = sheet, prices = {} }
   found.clock = settle_zone(sheet, dated, whole, rows)
-  found.clock.path, found.clock.lines = sheet.path, sheet.grid:lines()
+  found.clock.path, found.clock.line_of = sheet.path, line_finder(sheet.grid)
   found.reading = describe(found, read_prices(found, rows))
   return found
 end
@@ -181,9 +221,9 @@ end
 local function tracks_by_symbol(found)
   local tracks, symbols = {}, found.sheet.symbols --[[@as kbp.Groups]]
   for i, name in ipairs(symbols.names) do
-    local rows = core.column(symbols.rows[name])
+    local rows = symbols.rows[name]
     tracks[i] = {
-      name = file.symbol(found.sheet, symbols.rows[name][1]),
+      name = file.symbol(found.sheet, rows:get(1, 1)),
       clock = clock.take(found.clock, rows),
       values = core.take(found.prices[1].values, rows),
     }
@@ -214,6 +254,10 @@ local function read_tracks(sheet)
   if groups.named_column(sheet, "contract") then
     found.clock.hint = "; a file of futures contracts needs kbp.roll (--roll)"
   end
+  if sheet.is_long then
+    found.clock.split_by = sheets.title(sheet.symbols.column)
+  end
+  groups.check_one_asset(sheet, found.prices[1].values)
   local tracks = sheet.is_long and tracks_by_symbol(found)
     or tracks_by_column(found)
   return { tracks = tracks, reading = found.reading }

@@ -7,11 +7,56 @@ local MOST_ROWS = 16
 
 ---@class kbp.HeaderRow
 ---@field row integer
+---@field is_short boolean whether it lacks the first column's cell
 ---@field labels string[] by column
 ---@field filled number the share of the columns of numbers that it labels
 ---@field prices integer its distinct labels such as "Close" or "Open"
 ---@field heading? kbp.Role of its first cell
 ---@field names_dates boolean whether a label is such as "Date"
+
+---Whether the first of some labels is a price's, and not that of the dates in
+---an unknown language. Row names in quotes, or tickers, tell for other words.
+---@param sheet kbp.Sheet
+---@param row integer
+---@return boolean
+local function starts_with_price(sheet, row)
+  local role, are_tickers = words.role(sheet:label(row, 1)), true
+  if role then
+    return words.RANK[role] ~= nil or role == "bar"
+  end
+  for column = 1, sheet.grid:width(row) do
+    local label = sheet:label(row, column)
+    are_tickers = are_tickers
+      and words.is_ticker(label)
+      and not words.role(label)
+  end
+  return are_tickers or sheet.grid:is_quoted(row + 1, 1)
+end
+
+---Whether a row lacks the label of the first column, as R writes a table whose
+---row names are dates or numbers. Its first label must suit the second column.
+---@param sheet kbp.Sheet
+---@param row integer
+---@return boolean
+local function lacks_first_label(sheet, row)
+  local columns, width = sheet.columns, sheet.grid:width(row)
+  if
+    width < 2
+    or width ~= #columns - 1
+    or columns[#columns].kind == "missing"
+  then
+    return false
+  end
+  local role, shape =
+    words.role(sheet:label(row, 1)), sheet.grid:shape(row + 1, 1)
+  if columns[1].kind ~= "date" and shape ~= "00000000" then
+    return shape:find "^0+$" ~= nil
+      and (columns[2].kind ~= "number" or role == "date" and #shape < 4)
+  elseif role == "symbol" or role == "name" then
+    return columns[2].kind == "text"
+  end
+  return starts_with_price(sheet, row)
+end
 
 ---@param sheet kbp.Sheet
 ---@param row integer
@@ -19,9 +64,9 @@ local MOST_ROWS = 16
 ---@return kbp.HeaderRow
 local function describe(sheet, row, numeric)
   local labels, prices, names_dates, filled = {}, 0, false, 0
-  local seen = {}
+  local seen, shift = {}, lacks_first_label(sheet, row) and 1 or 0
   for column = 1, math.max(#sheet.columns, sheet.grid:width(row)) do
-    labels[column] = sheet:label(row, column)
+    labels[column] = sheet:label(row, column - shift)
     local role, asset = words.role(labels[column])
     local is_price = not asset and (words.RANK[role] or role == "bar")
     if is_price and column > 1 and not seen[labels[column]] then
@@ -30,12 +75,13 @@ local function describe(sheet, row, numeric)
     names_dates = names_dates or role == "date" or role == "time"
   end
   for _, column in ipairs(numeric) do
-    local kind = sheet:kind(row, column)
+    local kind = sheet:kind(row, column - shift)
     local is_name = kind ~= "date" and words.key(labels[column]) ~= ""
     filled = filled + (is_name and 1 or 0)
   end
   return {
     row = row,
+    is_short = shift > 0,
     labels = labels,
     filled = filled / math.max(1, #numeric),
     prices = prices,
@@ -161,6 +207,7 @@ function header.read(sheet, first)
   if rows[1].row > main.row and rows[1].heading == "date" then
     sheet.columns[1].label, sheet.columns[1].role = rows[1].labels[1], "date"
   end
+  sheet.has_row_names = main.is_short
   return main.row
 end
 

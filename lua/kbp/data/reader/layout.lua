@@ -65,6 +65,9 @@ local function find_data(sheet, delimiter)
   return rows
 end
 
+local WRAPPED = ", all in one cell"
+local SPACED = "; part its cells by commas or tabs, as spaces are not read"
+
 ---@param sheet kbp.Sheet
 local function refuse_as_no_table(sheet)
   local grid = sheet.grid
@@ -78,8 +81,9 @@ local function refuse_as_no_table(sheet)
   end
   local shown = check.show(table.concat(cells, sheet.delimiter))
   local template = "no rows of a date and prices were found; this line is %s%s"
-  local is_wrapped = #cells == 1 and cells[1]:find "%d[,;]"
-  sheet:refuse(row, template, shown, is_wrapped and ", all in one cell" or "")
+  local is_spaced = (cells[1] or ""):find '%d"? +%-?[%d.]+$' and SPACED
+  local is_wrapped = #cells == 1 and cells[1]:find "%d[,;]" and WRAPPED
+  sheet:refuse(row, template, shown, is_spaced or is_wrapped or "")
 end
 
 ---@param sheet kbp.Sheet
@@ -213,11 +217,17 @@ end
 ---@param sheet kbp.Sheet
 ---@param column kbp.Column
 ---@param rows integer[] the first few of the table
----@return integer?
+---@return number?
 local function rank_as_dates(sheet, column, rows)
   local role, inside = column.role, rows[(#rows + 1) // 2]
   if column.kind == "date" then
-    return role == "date" and 1 or role == "contract" and 7 or 3
+    local grid, number = sheet.grid, column.number
+    local is_fixed = grid:cell(rows[1], number) == grid:cell(#grid, number)
+      and grid:cell(rows[1], number) == grid:cell(inside, number)
+    return role == "date" and 1
+      or role == "contract" and 7
+      or is_fixed and 3.5
+      or 3
   elseif not may_be_date(sheet, inside, column.number) then
     return nil
   elseif role == "date" or role == "time" then
@@ -235,7 +245,7 @@ end
 
 ---@param sheet kbp.Sheet
 ---@param rows integer[]
----@return kbp.Column
+---@return kbp.Column?
 local function find_date_column(sheet, rows)
   if sheet.options.date_column then
     return sheet:find_columns(sheet.options.date_column)[1]
@@ -248,7 +258,7 @@ local function find_date_column(sheet, rows)
       best, least = column, rank
     end
   end
-  return best or refuse_as_no_table(sheet) --[[@as kbp.Column]]
+  return best
 end
 
 ---Whether a row looks as if it were meant to be data, though its date is not
@@ -373,7 +383,14 @@ local function describe_table(sheet, rows, spine)
   for _, row in ipairs(rows) do
     below[#below + 1] = row >= first and row or nil
   end
-  sheet.date_column = find_date_column(sheet, below)
+  local date_column = find_date_column(sheet, below)
+  if not sheet.options.date_column then
+    dates.check_whole(sheet, date_column or sheet.columns[spine], below)
+  end
+  if not date_column then
+    refuse_as_no_table(sheet)
+  end
+  sheet.date_column = date_column --[[@as kbp.Column]]
   return first, header_row
 end
 
@@ -393,7 +410,7 @@ function layout.find(sheet)
   if first > 1 and is_broken_data(sheet, first - 1) then
     sheet:refuse_cell(first - 1, sheet.date_column, "is not a date")
   end
-  keep_table(sheet, first, header_row or first)
+  keep_table(sheet, first, not sheet.has_row_names and header_row or first)
 end
 
 return layout

@@ -9,7 +9,8 @@ local OTHER = { ["."] = ",", [","] = "." }
 local LEAP = 100
 
 ---@class kbp.NumberScan
----@field values kbp.Matrix
+---@field columns kbp.Matrix[] the values of each
+---@field huge_row? integer in place of them
 ---@field needs table<string, integer> by mark, the first row that needs it
 ---@field open table<string, integer> by mark, the first row such as 1,234
 ---@field has_plain? boolean whether a number has no mark
@@ -17,11 +18,11 @@ local LEAP = 100
 ---@field bad_row? integer the first that holds no number
 
 ---@param sheet kbp.Sheet
----@param column kbp.Column
+---@param columns integer[]
 ---@param decimal string the mark for the numbers that could have either
 ---@param rows? integer[]
 ---@return kbp.NumberScan
-local function scan(sheet, column, decimal, rows)
+local function scan_all(sheet, columns, decimal, rows)
   local found = { needs = {}, open = {} }
   local function form_of(shape, row)
     local forms = sheet.forms[shape] or number_forms.of(shape)
@@ -44,12 +45,22 @@ local function scan(sheet, column, decimal, rows)
     found.bad_row = found.bad_row or form and form:find "K" and row
     return form
   end
-  local values, huge_row = sheet.grid:numbers(column.number, form_of, rows)
-  if huge_row then
-    sheet:refuse_cell(huge_row, column, "is too large a number")
-  end
-  found.values = values
+  found.columns, found.huge_row = sheet.grid:numbers(columns, form_of, rows)
   return found
+end
+
+---@param sheet kbp.Sheet
+---@param column kbp.Column
+---@param decimal string
+---@param rows? integer[]
+---@return kbp.Matrix values
+---@return kbp.NumberScan
+local function scan(sheet, column, decimal, rows)
+  local found = scan_all(sheet, { column.number }, decimal, rows)
+  if found.huge_row then
+    sheet:refuse_cell(found.huge_row, column, "is too large a number")
+  end
+  return found.columns[1], found
 end
 
 ---The one mark that some numbers of the file need, if there is one.
@@ -57,17 +68,21 @@ end
 ---@return string?
 local function mark_of_file(sheet)
   if sheet.decimal == nil then
-    local needs = {}
-    for _, column in ipairs(sheet.columns) do
-      if column.kind == "number" or column.kind == "ratio" then
-        for mark in pairs(scan(sheet, column, ".", sheet.sample).needs) do
-          needs[mark] = true
-        end
-      end
+    local numeric = {}
+    for number, column in ipairs(sheet.columns) do
+      local is_numeric = column.kind == "number" or column.kind == "ratio"
+      numeric[#numeric + 1] = is_numeric and number or nil
     end
-    sheet.decimal = needs["."] ~= needs[","] and next(needs)
+    local needs = scan_all(sheet, numeric, ".", sheet.sample).needs
+    sheet.decimal = not (needs["."] and needs[","]) and next(needs) or false
   end
   return sheet.decimal or nil
+end
+
+---@param sheet kbp.Sheet
+---@return string
+local function likeliest_mark(sheet)
+  return sheet.options.decimal or mark_of_file(sheet) or "."
 end
 
 ---The mark that such a file nearly always has. A point among day-first dates
@@ -107,8 +122,8 @@ local function smoother_mark(sheet, column)
   if sheet.is_long then
     return nil
   end
-  local point = count_leaps(scan(sheet, column, ".").values)
-  local comma = count_leaps(scan(sheet, column, ",").values)
+  local point = count_leaps((scan(sheet, column, ".")))
+  local comma = count_leaps((scan(sheet, column, ",")))
   return 2 * point < comma and "." or 2 * comma < point and "," or nil
 end
 
@@ -118,7 +133,7 @@ end
 ---@param mark string
 ---@return boolean
 local function has_fractions(sheet, column, mark)
-  for _, value in ipairs(scan(sheet, column, mark).values:column(1)) do
+  for _, value in ipairs(scan(sheet, column, mark):column(1)) do
     if value ~= 0 and math.abs(value) < 1 then
       return true
     end
@@ -179,8 +194,8 @@ end
 ---@return kbp.Matrix?
 ---@return string? decimal
 function numbers.read(sheet, column, is_required)
-  local guess = sheet.options.decimal or mark_of_file(sheet) or "."
-  local found = scan(sheet, column, guess)
+  local guess = likeliest_mark(sheet)
+  local values, found = scan(sheet, column, guess)
   if found.bad_row and (found.has_numbers or is_required) then
     sheet:refuse_cell(found.bad_row, column, "is not a price")
   elseif not found.has_numbers then
@@ -188,9 +203,25 @@ function numbers.read(sheet, column, is_required)
   end
   local mark = decide_mark(sheet, column, found)
   if mark ~= guess and next(found.open) then
-    found = scan(sheet, column, mark --[[@as string]])
+    values = scan(sheet, column, mark --[[@as string]])
   end
-  return found.values, mark
+  return values, mark
+end
+
+---The numbers of several columns, in one pass over the rows. There are none
+---unless all keep to one decimal mark, as each column must then be judged.
+---@param sheet kbp.Sheet
+---@param columns integer[]
+---@return kbp.Matrix[]?
+---@return string? decimal
+function numbers.read_alike(sheet, columns)
+  local mark = likeliest_mark(sheet)
+  local found = scan_all(sheet, columns, mark)
+  local is_settled = found.needs[mark] or not next(found.open)
+  local has_other = found.needs[OTHER[mark]] or found.open[OTHER[mark]]
+  if is_settled and not (has_other or found.bad_row) then
+    return found.columns, found.needs[mark] and mark or sheet.options.decimal
+  end
 end
 
 ---The numbers on some rows, under the likeliest mark, to judge a column by.
@@ -199,8 +230,8 @@ end
 ---@param rows integer[]
 ---@return number[]
 function numbers.glance(sheet, column, rows)
-  local mark = sheet.options.decimal or mark_of_file(sheet) or "."
-  return scan(sheet, column, mark, rows).values:column(1)
+  local mark = likeliest_mark(sheet)
+  return scan(sheet, column, mark, rows):column(1)
 end
 
 return numbers

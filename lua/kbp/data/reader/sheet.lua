@@ -35,6 +35,7 @@ local sheet = {}
 ---@field delimiter string
 ---@field columns kbp.Column[]
 ---@field has_header boolean
+---@field has_row_names? boolean whether the header lacks its first cell
 ---@field other_rows integer titles, headers and notes
 ---@field sample integer[] rows from all over the table
 ---@field date_column kbp.Column
