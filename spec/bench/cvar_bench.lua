@@ -142,7 +142,11 @@ local function in_lua()
         policy = case[4],
         estimator = estimator,
       }
-      local own, whole = own_time(options), least_step(options)
+      local own, whole = math.huge, math.huge
+      for _ = 1, 2 do
+        own = math.min(own, own_time(options))
+        whole = math.min(whole, least_step(options))
+      end
       harness.row(("a step of %s in Lua, %s"):format(case[1], estimator), whole)
       harness.note("  kbp's share of that: %.0f%%", 100 * (1 - own / whole))
     end

@@ -47,12 +47,12 @@ local OURS = [[
   for from, to, cost in file:lines("n", "n", "n") do
     edges[#edges + 1] = { from, to, cost }
   end
-  local start = os.clock()
+  local start = now()
   local graph = kbp.graph { edges = edges, source = source, target = target }
   for walk in graph:paths(k) do
     sum = sum + %s
   end
-  print(os.clock() - start)]]
+  print(now() - start)]]
 
 local function compare(name, k, edges, target)
   local lines = { ("0 %d %d"):format(target, k) }

@@ -45,13 +45,14 @@ function harness.note(template, ...)
   print("  " .. template:format(...))
 end
 
--- Runs Lua source in a new process, where `kbp` is loaded. Returns its peak
--- memory in megabytes, and what it printed.
+-- Runs Lua source in a new process, with `kbp` and a clock `now`. Returns its
+-- peak memory in megabytes, and what it printed.
 function harness.isolated(source)
   local support = require "spec.support"
   local peak = [[
     print(io.open "/proc/self/status":read "a":match "VmHWM:%s*(%d+)")]]
-  local script = 'local kbp = require "kbp"\n' .. source .. "\n" .. peak
+  local start = 'local kbp, now = require "kbp", require("kbp.core").seconds\n'
+  local script = start .. source .. "\n" .. peak
   local output, errors, status = support.run(support.lua, "-e", script)
   assert(status == 0, errors)
   local printed, kilobytes = output:match "^(.-)(%d+)\n$"

@@ -189,10 +189,10 @@ local function scaling()
     local assets, steps, k = table.unpack(case)
     local megabytes, seconds = harness.isolated(([[
       local prices = require("spec.support.problems").window(%d, %d, %d)
-      local start = os.clock()
+      local start = now()
       local problem = kbp.portfolio { prices = prices, cost = 0.005 }
       problem:search { k = %d, threads = 1 }
-      print(os.clock() - start)]]):format(SEED, steps + 1, assets, k))
+      print(now() - start)]]):format(SEED, steps + 1, assets, k))
     local what = ("%d assets, %d steps, k = %g"):format(assets, steps, k)
     harness.row(what, tonumber(seconds))
     harness.note(
