@@ -37,13 +37,24 @@ static size_t count_parts(const builder *b, size_t layer, size_t most) {
   return total;
 }
 
-/* Bisects, until over half of `most` is used. Returns the most parts that one
- * list can have. */
+/* The layer that should need two thirds of `most`, if parts go on multiplying
+ * as they do from the tier's stop to `high`, where they need `used`. */
+static double extrapolate(const kbp_tier *tier, size_t high, size_t used,
+                          size_t most) {
+  double rate = log((double)used) / (double)(tier->stop - high);
+  return (double)high - log(2.0 / 3 * (double)most / (double)used) / rate;
+}
+
+/* Moves the tier back until over half of `most` is used. A count that passes
+ * `most` costs the most, so it bisects only where that is the shorter step.
+ * Returns the most parts that one list can have. */
 static size_t choose_layer(const builder *b, size_t most) {
   kbp_tier *tier = b->tier;
   size_t low = 0, high = tier->stop, used = 1;
-  size_t layer = tier->layer > 0 && tier->layer < high ? tier->layer : high / 2;
-  for (; low < high && 2 * used < most; layer = (low + high) / 2) {
+  size_t layer = tier->layer > 0 && tier->layer < high
+                     ? (tier->layer + high) / 2
+                     : high / 2;
+  while (low < high && 2 * used < most) {
     size_t needed = count_parts(b, layer, most);
     if (needed > most) {
       low = layer + 1;
@@ -51,6 +62,9 @@ static size_t choose_layer(const builder *b, size_t most) {
       high = layer;
       used = needed;
     }
+    layer = (low + high) / 2;
+    if (used > KBP_TILE && 2 * used < most)
+      layer = (size_t)fmax((double)layer, extrapolate(tier, high, used, most));
   }
   tier->layer = high;
   return used;

@@ -103,13 +103,17 @@ local function engines()
   end
   local small = time_published(W1, 1, 1e4)
   harness.row("k = 1e4", time_search(W1, nil, 1e4), PEER, small)
-  local one = time_search(W1, nil, 2e7)
-  harness.row(
-    "k = 2e7, two threads",
-    time_search(W1, nil, 2e7, nil, 2),
-    "one",
-    one
-  )
+end
+
+local function threads()
+  for i = 1, 4 do
+    local prices, one, two = problems.window(SEED + i, 31, 4), 1 / 0, 1 / 0
+    for _ = 1, 2 do
+      one = math.min(one, time_search(prices, nil, 2e7))
+      two = math.min(two, time_search(prices, nil, 2e7, nil, 2))
+    end
+    harness.row("k = 2e7, two threads", two, "one", one)
+  end
 end
 
 local function plain_sortino(returns)
@@ -205,6 +209,7 @@ end
 
 workloads()
 engines()
+threads()
 utilities()
 callbacks()
 scaling()
