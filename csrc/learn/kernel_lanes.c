@@ -45,6 +45,7 @@ KBP_INLINE kbp_lanes term(kbp_kernel_kind kind, kbp_lanes x, kbp_lanes center) {
 KBP_INLINE void sum_tile(kbp_kernel_kind kind, const double *tile,
                          const double *x, size_t inputs, double *out) {
   kbp_lanes sums[KBP_TILE_VECTORS] = {{0}};
+#pragma GCC unroll 4
   for (size_t input = 0; input < inputs; input++, tile += KBP_LEARN_TILE) {
     kbp_lanes value = kbp_lanes_fill(x[input]);
     KBP_UNROLL
