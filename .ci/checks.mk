@@ -59,14 +59,16 @@ races:
 	@$(MAKE) test SPEC='--tags=threads spec/boundary' CC=gcc VECTOR=plain \
 	  BUILD=$(CURDIR)/.build/races CFLAGS='-O1 -g1 -fsanitize=thread'
 
+# Examples assert too little to count. Atomic counters would be far slower.
 COVERAGE = $(CURDIR)/.build/coverage
 LEAST_COVERAGE = 90
 coverage: export KBP_LINE_LOG = $(COVERAGE)/lines.log
 coverage: $(COVERAGE)/linelog.so
 	@find $(COVERAGE) -name '*.gcda' -delete && rm -f $(KBP_LINE_LOG)
 	@LUA_INIT_5_4='package.loadlib("$<", "luaopen_linelog")()' \
-	  $(MAKE) test CC=gcc BUILD=$(COVERAGE) CFLAGS='-O1 --coverage' \
-	    SPEC='--exclude-tags=boundary $(SPEC)'
+	  $(MAKE) test CC=gcc BUILD=$(COVERAGE) VECTOR=$(VECTOR:avx512=avx2) \
+	    CFLAGS='-O1 --coverage -fprofile-update=single' \
+	    SPEC='--exclude-tags=boundary,examples $(SPEC)'
 	@gcov --stdout $$(find $(COVERAGE) -name '*.gcno') 2>/dev/null \
 	  | $(LUA) .ci/coverage.lua $(LEAST_COVERAGE) $(KBP_LINE_LOG) \
 	    $(addprefix lua/,$(filter-out kbp/meta/%,$(MODULES)))

@@ -14,7 +14,7 @@ local function code_of(page)
   return table.concat(lines, "\n")
 end
 
-describe("the example", function()
+describe("the example #examples", function()
   for _, example in ipairs(support.files_in("examples", "%.lua$")) do
     it(example .. " runs and prints", function()
       local output, errors, status = support.run(support.lua, example)
@@ -60,7 +60,7 @@ describe("the example C host", function()
   end)
 end)
 
-describe("the code on the page", function()
+describe("the code on the page #examples", function()
   for _, page in ipairs(support.pages()) do
     local code = code_of(page)
     if code:find "%S" then
