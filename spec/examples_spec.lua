@@ -1,14 +1,14 @@
 local experiments = require "spec.support.experiments"
 local support = require "spec.support"
 
--- A page's Lua blocks as one chunk, each line where it stands on the page.
-local function code_of(page)
+-- A page's blocks in one language, each line where it stands on the page.
+local function code_of(page, language)
   local lines, inside = {}, false
   for line in io.lines(page) do
     local fence = line:match "^%s*```(.*)"
     lines[#lines + 1] = inside and not fence and line or ""
     if fence then
-      inside = fence == "lua"
+      inside = fence == language
     end
   end
   return table.concat(lines, "\n")
@@ -62,7 +62,7 @@ end)
 
 describe("the code on the page #examples", function()
   for _, page in ipairs(support.pages()) do
-    local code = code_of(page)
+    local code = code_of(page, "lua")
     if code:find "%S" then
       it(page .. " runs", function()
         local folder <close> = support.scratch()
@@ -74,5 +74,25 @@ describe("the code on the page #examples", function()
         assert.same({ "", 0 }, { errors, status })
       end)
     end
+  end
+end)
+
+describe("the kbp commands on the page #examples", function()
+  local launcher = require("lfs").currentdir() .. "/" .. support.launcher
+  local rates = support.read "examples/data/ecb_rates.csv"
+  for _, page in ipairs { "README.md", "docs/tutorial.md", "docs/sweeps.md" } do
+    it(page .. " run", function()
+      local folder <close> = support.scratch()
+      support.write(folder "prices.csv", rates:match "^(.-\n)2001%-07")
+      local script =
+        { ('cd "$0"; kbp() { "%s" "%s" "$@"; }'):format(support.lua, launcher) }
+      for command in code_of(page, "sh"):gmatch "\n(kbp [^\n]*)" do
+        script[#script + 1] = command
+      end
+      local output, errors, status =
+        support.run("sh", "-ec", table.concat(script, "\n"), folder.root)
+      assert.same({ "", 0 }, { errors, status })
+      assert.matches("%S", output)
+    end)
   end
 end)
