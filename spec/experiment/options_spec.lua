@@ -42,6 +42,15 @@ describe("the defaults", function()
     end
   end)
 
+  it("fit the training to what a long feature leaves", function()
+    local function settle(rows)
+      local prices = noise(markets.dates(rows))
+      return kbp.experiment({ prices = prices, features = { 252 } }).settings
+    end
+    support.raises("335 are needed", settle, 334)
+    assert.same({ 79, 132 }, { settle(335).train, settle(450).train })
+  end)
+
   it("shrink the labels' cost within the day, so that paths trade", function()
     local bars = noise(markets.dates(780, 78))
     local calm = experiments.alter(bars, function(price)

@@ -297,6 +297,7 @@ end
 local function settle_training(settings)
   local rows, least = settings.prices.values.rows, least_training(settings)
   local usual = round(TRAIN * math.min(1, rows / FULL_ROWS))
+  usual = math.min(usual, (rows - settings.warmup) * 2 // 3) -- of what is left
   settings.train = settings.train or math.max(least, usual)
   if settings.train < least then
     local template = "train must be at least %d with this window, stride and "
