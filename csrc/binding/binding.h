@@ -47,6 +47,19 @@ size_t kbp_check_count(lua_State *L, int index, const char *name, size_t least,
 /* Pushes a plain array of the values. */
 void kbp_push_array(lua_State *L, const double *values, size_t count);
 
+/* These set a field of the table on top of the stack. */
+static inline void kbp_set_number(lua_State *L, const char *name,
+                                  double value) {
+  lua_pushnumber(L, value);
+  lua_setfield(L, -2, name);
+}
+
+static inline void kbp_set_array(lua_State *L, const char *name,
+                                 const double *values, size_t count) {
+  kbp_push_array(L, values, count);
+  lua_setfield(L, -2, name);
+}
+
 /* Pushes an uninitialised matrix and returns its view. */
 kbp_matrix kbp_push_matrix(lua_State *L, size_t rows, size_t cols);
 

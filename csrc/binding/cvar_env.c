@@ -33,18 +33,9 @@ enum { NEXT_STATE = -4, COST, DONE, EXPECTED_COST };
 
 static bool read_costs(const kbp_lua_env *self, const kbp_tape *tape,
                        size_t row) {
-  kbp_site *site = self->policy->site;
-  double cost, expected;
-  if (!kbp_site_number(site, COST, "the cost", &cost))
+  if (!kbp_site_costs(self->policy->site, COST, EXPECTED_COST, tape, row))
     return false;
-  if (lua_isnil(site->L, EXPECTED_COST))
-    expected = cost;
-  else if (!kbp_site_number(site, EXPECTED_COST, "the expected cost",
-                            &expected))
-    return false;
-  double surprise = cost - expected;
-  tape->cost[row] = cost;
-  tape->surprise[row] = surprise;
+  double surprise = tape->surprise[row];
   self->surprises[0] += surprise;
   self->surprises[1] += surprise * surprise;
   return true;

@@ -64,16 +64,9 @@ kbp_tape_shape kbp_episodes_shape(kbp_site *site, int index) {
 }
 
 static bool read_costs(kbp_site *site, int step, const kbp_tape *tape) {
-  double *cost = tape->cost + tape->rows, expected;
   push_field(site->L, step, "cost");
-  if (!kbp_site_number(site, -1, "the cost", cost))
-    return false;
-  if (!push_field(site->L, step, "expected_cost"))
-    expected = *cost;
-  else if (!kbp_site_number(site, -1, "the expected cost", &expected))
-    return false;
-  tape->surprise[tape->rows] = *cost - expected;
-  return true;
+  push_field(site->L, step, "expected_cost");
+  return kbp_site_costs(site, -2, -1, tape, tape->rows);
 }
 
 /* Turns the step's probabilities into shocks. */

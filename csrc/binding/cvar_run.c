@@ -56,25 +56,14 @@ static void read_learning(job *self, lua_State *L) {
       kbp_field_count(L, JOB, "episodes", schedule->pilot + 1, MAX_EPISODES);
 }
 
-static void set_number(lua_State *L, const char *name, double value) {
-  lua_pushnumber(L, value);
-  lua_setfield(L, -2, name);
-}
-
-static void set_array(lua_State *L, const char *name, const double *values,
-                      size_t count) {
-  kbp_push_array(L, values, count);
-  lua_setfield(L, -2, name);
-}
-
 /* Raises the job's failure, or pushes the start of its result. */
 static void finish_learning(job *self, kbp_status status) {
   lua_State *L = self->site.L;
   kbp_estimator_free(&self->estimator);
   kbp_site_check(&self->site, status);
   lua_newtable(L);
-  set_number(L, "eta", self->estimator.eta);
-  set_array(L, "surprises", self->env.surprises, 2);
+  kbp_set_number(L, "eta", self->estimator.eta);
+  kbp_set_array(L, "surprises", self->env.surprises, 2);
   lua_pushboolean(L, self->estimator.flat);
   lua_setfield(L, -2, "flat");
 }
@@ -93,7 +82,7 @@ static int cvar_train(lua_State *L) {
   int history = lua_gettop(L);
   finish_learning(
       &self, kbp_train(&self.game, &self.estimator, self.schedule, training));
-  set_array(L, "theta", policy->theta, policy->parameters);
+  kbp_set_array(L, "theta", policy->theta, policy->parameters);
   lua_pushvalue(L, history);
   lua_setfield(L, -2, "history");
   return 1;
@@ -109,8 +98,8 @@ static int cvar_probe(lua_State *L) {
   double *variance = mean + parameters;
   finish_learning(&self, kbp_probe(&self.game, &self.estimator, self.schedule,
                                    warmup, mean, variance));
-  set_array(L, "mean", mean, parameters);
-  set_array(L, "variances", variance, parameters);
+  kbp_set_array(L, "mean", mean, parameters);
+  kbp_set_array(L, "variances", variance, parameters);
   return 1;
 }
 
@@ -130,11 +119,11 @@ static int cvar_evaluate(lua_State *L) {
   lua_newtable(L);
   lua_insert(L, -2);
   lua_setfield(L, -2, "costs");
-  set_number(L, "mean", risk.mean);
-  set_number(L, "var", risk.var);
-  set_number(L, "cvar", risk.cvar);
-  set_number(L, "mean_error", risk.mean_error);
-  set_number(L, "cvar_error", risk.cvar_error);
+  kbp_set_number(L, "mean", risk.mean);
+  kbp_set_number(L, "var", risk.var);
+  kbp_set_number(L, "cvar", risk.cvar);
+  kbp_set_number(L, "mean_error", risk.mean_error);
+  kbp_set_number(L, "cvar_error", risk.cvar_error);
   return 1;
 }
 

@@ -49,6 +49,20 @@ static inline bool kbp_site_number(kbp_site *site, int index, const char *what,
          kbp_site_refuse_number(site, index, what, 0);
 }
 
+/* Reads a row's cost at `index`, and its expectation or nil at `expectation`.
+ */
+static inline bool kbp_site_costs(kbp_site *site, int index, int expectation,
+                                  const kbp_tape *tape, size_t row) {
+  if (!kbp_site_number(site, index, "the cost", &tape->cost[row]))
+    return false;
+  double expected = tape->cost[row];
+  if (!lua_isnil(site->L, expectation) &&
+      !kbp_site_number(site, expectation, "the expected cost", &expected))
+    return false;
+  tape->surprise[row] = tape->cost[row] - expected;
+  return true;
+}
+
 /* Reads an array of exactly `count` numbers, and stores them `stride` apart. */
 bool kbp_site_array(kbp_site *site, int index, const char *what, size_t count,
                     double *to, size_t stride);

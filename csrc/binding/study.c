@@ -7,23 +7,13 @@
 #include "measure/density.h"
 #include "paths/scan.h"
 
-static void set_number(lua_State *L, const char *name, double value) {
-  lua_pushnumber(L, value);
-  lua_setfield(L, -2, name);
-}
-
-static void set_bands(lua_State *L, const char *name, const double *values) {
-  kbp_push_array(L, values, KBP_STUDY_BANDS);
-  lua_setfield(L, -2, name);
-}
-
 static void push_target(lua_State *L, const kbp_target *target) {
   lua_newtable(L);
-  set_bands(L, "best", target->best);
-  set_bands(L, "unbounded", target->unbounded);
-  set_number(L, "least", target->least);
-  set_number(L, "most", target->most);
-  set_number(L, "undefined", target->undefined);
+  kbp_set_array(L, "best", target->best, KBP_STUDY_BANDS);
+  kbp_set_array(L, "unbounded", target->unbounded, KBP_STUDY_BANDS);
+  kbp_set_number(L, "least", target->least);
+  kbp_set_number(L, "most", target->most);
+  kbp_set_number(L, "undefined", target->undefined);
   kbp_matrix counts = kbp_push_matrix(L, KBP_STUDY_BANDS, KBP_STUDY_LEVELS);
   memcpy(counts.data, target->counts, sizeof target->counts);
   lua_setfield(L, -2, "counts");
@@ -35,20 +25,20 @@ static void push_moments(lua_State *L, const kbp_study *study, size_t first,
   kbp_moments m = study->moments[first][second];
   double count = fmax(m.count, 1);
   lua_newtable(L);
-  set_number(L, "count", m.count);
-  set_number(L, "x", study->origin[first] + m.x / count);
-  set_number(L, "y", study->origin[second] + m.y / count);
-  set_number(L, "xx", fmax(m.xx - m.x * m.x / count, 0));
-  set_number(L, "yy", fmax(m.yy - m.y * m.y / count, 0));
-  set_number(L, "xy", m.xy - m.x * m.y / count);
+  kbp_set_number(L, "count", m.count);
+  kbp_set_number(L, "x", study->origin[first] + m.x / count);
+  kbp_set_number(L, "y", study->origin[second] + m.y / count);
+  kbp_set_number(L, "xx", fmax(m.xx - m.x * m.x / count, 0));
+  kbp_set_number(L, "yy", fmax(m.yy - m.y * m.y / count, 0));
+  kbp_set_number(L, "xy", m.xy - m.x * m.y / count);
 }
 
 static void push_study(lua_State *L, const kbp_study *study) {
   lua_newtable(L);
-  set_number(L, "first_total", study->first_total);
-  set_number(L, "band_width", study->band_width);
-  set_bands(L, "routes", study->routes);
-  set_bands(L, "last_total", study->last_total);
+  kbp_set_number(L, "first_total", study->first_total);
+  kbp_set_number(L, "band_width", study->band_width);
+  kbp_set_array(L, "routes", study->routes, KBP_STUDY_BANDS);
+  kbp_set_array(L, "last_total", study->last_total, KBP_STUDY_BANDS);
   for (size_t v = 1; v <= study->target_count; v++) {
     push_target(L, &study->targets[v - 1]);
     lua_newtable(L);

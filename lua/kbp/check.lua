@@ -242,6 +242,19 @@ function check.value(where, name, value, rule)
   return accepted
 end
 
+---A fresh table of the fields of several; a later one's win.
+---@param ... table
+---@return table
+function check.merge(...)
+  local merged = {}
+  for _, fields in ipairs { ... } do
+    for name, value in pairs(fields) do
+      merged[name] = value
+    end
+  end
+  return merged
+end
+
 ---Returns a fresh table of checked options, with the defaults filled in.
 ---@param where string
 ---@param given? table

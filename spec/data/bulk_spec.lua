@@ -1,18 +1,12 @@
 -- Files that are large enough to be read on several threads.
 local data = require "spec.data.support"
+local shuffle = require("spec.support").shuffle
 
 local DAYS, ASSETS = 1400, 100
 local TEMPLATES = { "%.0f", "%.2f", "%.3f", "%.17g", "%.4e", '"%.1f"', " %.5f" }
 
 local function date(day)
   return os.date("!%F", 86400 * day)
-end
-
-local function shuffle(items)
-  for i = #items, 2, -1 do
-    local j = math.random(i)
-    items[i], items[j] = items[j], items[i]
-  end
 end
 
 describe("a large file", function()

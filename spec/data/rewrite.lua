@@ -1,4 +1,6 @@
 -- Random prices, written as a file in a random mixture of people's ways.
+local shuffle = require("spec.support").shuffle
+
 local rewrite = {}
 
 local DAY = 86400
@@ -9,13 +11,6 @@ end
 
 local function chance(share)
   return math.random() < share
-end
-
-local function shuffle(items)
-  for i = #items, 2, -1 do
-    local j = math.random(i)
-    items[i], items[j] = items[j], items[i]
-  end
 end
 
 local function words(list)

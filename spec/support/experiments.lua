@@ -5,15 +5,7 @@ local markets = require "spec.support.markets"
 local experiments = {}
 
 -- A copy of the first table, with the fields of the others laid over it.
-function experiments.with(...)
-  local merged = {}
-  for _, source in ipairs { ... } do
-    for name, value in pairs(source) do
-      merged[name] = value
-    end
-  end
-  return merged
-end
+experiments.with = require("kbp.check").merge
 
 -- Three assets, each with a rule of its own.
 function experiments.prices(seed, rows)

@@ -40,6 +40,13 @@ function support.normal()
   return radius * math.cos(2 * math.pi * math.random())
 end
 
+function support.shuffle(items)
+  for i = #items, 2, -1 do
+    local j = math.random(i)
+    items[i], items[j] = items[j], items[i]
+  end
+end
+
 function support.read(path)
   local file <close> = assert(io.open(path, "rb"))
   return file:read "a"

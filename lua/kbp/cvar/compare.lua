@@ -3,13 +3,12 @@
 local check = require "kbp.check"
 local estimator = require "kbp.cvar.estimator"
 local jobs = require "kbp.cvar.jobs"
-local rules = require "kbp.cvar.rules"
 
 local compare = {}
 
 local WHERE = "kbp.cvar.compare"
 
-local OPTIONS = rules.merge(jobs.TRAIN, {
+local OPTIONS = check.merge(jobs.TRAIN, {
   estimators = { check.array(estimator.name), default = estimator.NAMES },
   test_env = { check.table },
   test_episodes = { jobs.EVALUATE.episodes[1] },
@@ -77,7 +76,7 @@ function compare.run(given)
       and function(done, total)
         options.progress(stage, done, total)
       end
-    return job(WHERE, rules.merge(options, own))
+    return job(WHERE, check.merge(options, own))
   end
   local function judge(name, policy)
     return run(jobs.evaluate, "judging " .. name, {

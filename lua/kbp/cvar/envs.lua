@@ -65,10 +65,6 @@ local PAIRS_OPTIONS = {
 local Pairs = {}
 Pairs.__index = Pairs
 
-local IS_PAIRS = check.rule("a pairs environment", function(value)
-  return getmetatable(value) == Pairs
-end)
-
 local SELF = check.rule("an environment (call it with a colon)", function(value)
   return getmetatable(value) == Pairs
 end)
@@ -134,7 +130,6 @@ end
 function Pairs:split(fraction)
   local where = "env:split"
   check.value(where, "self", self, SELF)
-  check.value(where, "self", self, IS_PAIRS)
   local rule = check.number { above = 0, max = 1 }
   local share = check.value(where, "the fraction", fraction or 0.7, rule)
   local middle = self.first + math.floor(share * (self.last - self.first))

@@ -39,7 +39,7 @@ function cvar.evaluate(options)
   return jobs.evaluate(where, check.options(where, options, jobs.EVALUATE))
 end
 
-local POLICY = rules.merge(policy.OPTIONS, { env = rules.env })
+local POLICY = check.merge(policy.OPTIONS, { env = rules.env })
 
 ---An untrained policy for an environment, or one with the given theta.
 ---@param options table

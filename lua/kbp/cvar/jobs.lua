@@ -9,7 +9,7 @@ local rules = require "kbp.cvar.rules"
 
 local jobs = {}
 
-local limits, merge = rules.limits, rules.merge
+local limits, merge = rules.limits, check.merge
 
 local PLAY = {
   env = rules.env,

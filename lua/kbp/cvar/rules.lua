@@ -32,17 +32,4 @@ rules.q = { check.number { above = 0, max = 1 }, default = 0.1 }
 ---@type kbp.Option
 rules.env = { check.table, required = true }
 
----The fields of several tables; a later one's win.
----@param ... table
----@return table
-function rules.merge(...)
-  local merged = {}
-  for _, fields in ipairs { ... } do
-    for name, value in pairs(fields) do
-      merged[name] = value
-    end
-  end
-  return merged
-end
-
 return rules

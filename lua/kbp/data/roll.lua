@@ -18,7 +18,7 @@ local RULE = {
   adjust = { check.one_of { "ratio", "difference" } },
 }
 
-local FILE_OPTIONS = reader.merged(reader.FILE_OPTIONS, RULE, {
+local FILE_OPTIONS = check.merge(reader.FILE_OPTIONS, RULE, {
   contract_column = reader.FILE_OPTIONS.date_column,
 })
 

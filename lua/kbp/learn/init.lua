@@ -194,7 +194,7 @@ end
 function Model:clone(changes)
   check_self(self, "clone")
   local given = check.value("clone", "the options", changes or {}, check.table)
-  return new(self.kind, settings.with(self.options, given))
+  return new(self.kind, check.merge(self.options, given))
 end
 
 ---Frees the fit now, and leaves the model as it was before `fit`.
@@ -217,7 +217,7 @@ local function state_of(self, method)
   local is_lua = type(self.used.kernel) == "function"
   return {
     kind = self.kind,
-    options = settings.with(self.used, { kernel = is_lua and "lua" or nil }),
+    options = check.merge(self.used, { kernel = is_lua and "lua" or nil }),
     rows = self.rows,
     parts = parts,
   }
@@ -261,7 +261,7 @@ function learn.restore(state, options)
   if settings.widths[model.options.kernel] and not model.options.sigma then
     error("the model has no sigma", 0)
   end
-  local used = settings.with(model.options, {})
+  local used = check.merge(model.options, {})
   return adopt(model, core.restore_model(used, state.parts), used, state.rows)
 end
 

@@ -88,20 +88,6 @@ function settings.linear(given)
   return check.options("kbp.linear", given, LINEAR)
 end
 
----A copy of `options`, with some changed.
----@param options table
----@param changes table
----@return table
-function settings.with(options, changes)
-  local copy = {}
-  for _, source in ipairs { options, changes } do
-    for name, value in pairs(source) do
-      copy[name] = value
-    end
-  end
-  return copy
-end
-
 ---A copy with the defaults that depend on the number of inputs.
 ---@param options table
 ---@param inputs integer
@@ -109,7 +95,7 @@ end
 function settings.resolve(options, inputs)
   local width = settings.widths[options.kernel]
   local sigma = options.sigma or width and width(inputs)
-  return settings.with(options, { sigma = sigma })
+  return check.merge(options, { sigma = sigma })
 end
 
 return settings

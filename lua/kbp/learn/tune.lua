@@ -76,7 +76,7 @@ function tune.search(model, X, Y, given)
   local weights, folds, gap = options.weights, options.folds, options.gap
   best.errors = {}
   for i = 1, math.max(#sigmas, 1) do
-    local tried = settings.with(model, { sigma = sigmas[i] })
+    local tried = check.merge(model, { sigma = sigmas[i] })
     local errors =
       core.validate_model(tried, X, Y, weights, lambdas, folds, gap)
     for j, found in ipairs(errors) do

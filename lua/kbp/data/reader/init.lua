@@ -33,19 +33,6 @@ reader.FILE_OPTIONS = {
 
 local ASSETS = { assets = { check.array(check.string) } }
 
----@generic K, V
----@param ... table<K, V>
----@return table<K, V>
-function reader.merged(...)
-  local all = {}
-  for _, part in ipairs { ... } do
-    for key, value in pairs(part) do
-      all[key] = value
-    end
-  end
-  return all
-end
-
 local path = check.rule("a path", function(value)
   return type(value) == "string" and not value:find("\0", 1, true)
 end)
@@ -72,9 +59,9 @@ local function list_sources(where, files, options, schema)
     end
   end
   for i, item in ipairs(list) do
-    local own = reader.merged(type(item) == "table" and item or { item })
+    local own = check.merge(type(item) == "table" and item or { item })
     local name = check.value(where, "a file", table.remove(own, 1), path)
-    own = reader.merged(options, check.options(where, own, schema))
+    own = check.merge(options, check.options(where, own, schema))
     sources[i] = { path = name, options = own }
   end
   return sources
@@ -146,7 +133,7 @@ end
 ---@return kbp.Series?
 ---@return string? message
 function reader.read(where, files, given, schema, read_file)
-  local options = check.options(where, given, reader.merged(schema, ASSETS))
+  local options = check.options(where, given, check.merge(schema, ASSETS))
   local sources = list_sources(where, files, options, schema)
   return refusal.catch(read_and_join, sources, options.assets, read_file)
 end
