@@ -69,6 +69,14 @@ describe("kbp.cvar.compare", function()
 end)
 
 describe("kbp cvar", function()
+  it("does not save over a price file", function()
+    local folder <close> = support.scratch()
+    local file = support.write(folder "prices.csv", support.read(PRICES))
+    local _, errors, status = support.kbp("cvar", "blackjack", "--save", file)
+    assert.matches("which kbp did not save", errors)
+    assert.same({ 1, support.read(PRICES) }, { status, support.read(file) })
+  end)
+
   it("trains as the library does, and saves the policy", function()
     local folder <close> = support.scratch()
     local output = command(

@@ -197,10 +197,14 @@ describe("the command", function()
   end)
 
   it("fails if its output finds the disk full", function()
-    local script = '"$0" lua/kbp/cli/kbp run "$1" -k 1 >/dev/full'
-    local _, errors, status = support.run("sh", "-c", script, support.lua, file)
-    assert.equal(1, status)
-    assert.matches("standard output: No space left", errors)
+    local commands = { 'run "$1" -k 1', 'inspect "$1"', "cvar blackjack" }
+    for _, words in ipairs(commands) do
+      local script = '"$0" lua/kbp/cli/kbp ' .. words .. " >/dev/full"
+      local _, errors, status =
+        support.run("sh", "-c", script, support.lua, file)
+      assert.equal(1, status)
+      assert.matches("standard output: No space left", errors)
+    end
   end)
 
   it("fails in one line that names the cause", function()

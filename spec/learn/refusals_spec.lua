@@ -23,6 +23,13 @@ local function singular(model, message)
   assert.matches("singular or indefinite.*raise lambda", message)
 end
 
+describe("clone", function()
+  it("takes a table of changes, or none", function()
+    local model = kbp.krr {}
+    support.raises("the options must be a table", model.clone, model, false)
+  end)
+end)
+
 describe("a model's options", function()
   it("are refused with the cause", function()
     for words, options in pairs {

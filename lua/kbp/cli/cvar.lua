@@ -6,6 +6,7 @@ local format = require "kbp.report.format"
 local kbp = require "kbp"
 local prices = require "kbp.cli.prices"
 local progress = require "kbp.cli.progress"
+local say = require "kbp.cli.say"
 
 local cvar = { summary = "Train a policy for its worst episodes (CVaR)." }
 
@@ -100,7 +101,7 @@ local function pairs_of(arguments, market)
   end
   local split = market.split
   market.prices, market.split = prices.read(arguments), nil
-  print(prices.summary(market.prices))
+  say(prices.summary(market.prices))
   if #market.prices.names > 2 then
     check.fail(WHERE, "pairs trades two assets; give --assets once for each")
   end
@@ -172,28 +173,31 @@ local function print_theta(run)
     shown[i] = format.general(parameter)
   end
   if #shown <= MOST_SHOWN_PARAMETERS then
-    print(("theta with %s: %s"):format(run.name, table.concat(shown, " ")))
+    say(("theta with %s: %s"):format(run.name, table.concat(shown, " ")))
   end
 end
 
 ---@param arguments table
 function cvar.run(arguments)
+  if arguments.save then
+    flags.check_save(arguments.save)
+  end
   local options = options_of(arguments)
   local env, test_env = environment_of(arguments)
   options.env, options.test_env = env, test_env or options.test_env
   local comparison = compare_with_progress(options)
-  print(tostring(comparison) .. "\n")
+  say(tostring(comparison) .. "\n")
   for _, run in ipairs(comparison.runs) do
     print_theta(run)
   end
   if arguments.save then
     assert(comparison.runs[1].policy:save(arguments.save))
-    print("Policy saved to " .. arguments.save)
+    say("Policy saved to " .. arguments.save)
   end
   if arguments.report then
     local title = arguments.env:match "[^/]*%.lua$"
     local path = assert(comparison:report(arguments.report, title))
-    print("Report written to " .. path)
+    say("Report written to " .. path)
   end
 end
 

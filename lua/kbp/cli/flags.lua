@@ -1,6 +1,8 @@
 -- The flags that mirror an experiment's options.
 local check = require "kbp.check"
 local kbp = require "kbp"
+local lfs = require "lfs"
+local saved = require "kbp.saved"
 local text = require "kbp.text"
 
 local flags = {}
@@ -28,6 +30,14 @@ function flags.value(word)
     items[name or #items + 1] = scalar(value or item)
   end
   return items
+end
+
+---A slip of the arguments must not let --save replace a price file.
+---@param path string
+function flags.check_save(path)
+  if lfs.attributes(path, "mode") == "file" and saved.is_foreign(path) then
+    error("--save would replace " .. path .. ", which kbp did not save", 0)
+  end
 end
 
 ---A position as kbp signal takes it.

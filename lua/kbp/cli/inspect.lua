@@ -2,6 +2,7 @@
 local calendar = require "kbp.data.calendar"
 local prices = require "kbp.cli.prices"
 local refusal = require "kbp.data.refusal"
+local say = require "kbp.cli.say"
 local survey = require "kbp.data.survey"
 local text = require "kbp.text"
 
@@ -30,7 +31,7 @@ local ORDERS = {
 ---@param template string
 ---@param ... any
 local function show(heading, template, ...)
-  print(("  %-11s%s"):format(heading, text.format(template, ...)))
+  say(("  %-11s%s"):format(heading, text.format(template, ...)))
 end
 
 ---Shows the first few items, each on a line.
@@ -64,7 +65,7 @@ end
 
 ---@param file kbp.FileReading
 local function show_file(file)
-  print(file.path)
+  say(file.path)
   local rows = prices.counted(file.rows, "row")
   local others = prices.counted(file.other_rows, "other line")
   show("table", "%s, %s", rows, others)
@@ -141,7 +142,7 @@ local function show_series(series)
   for column = 1, #series.names do
     columns[column] = column
   end
-  print "series"
+  say "series"
   show("rows", "%d, %s to %s", #dates, dates[1], dates[#dates])
   local frequency, periods = calendar.frequency(dates), calendar.periods(dates)
   show("frequency", "%s, %.0f a year", frequency, periods)

@@ -1,10 +1,8 @@
 -- kbp run: an experiment on price files, printed beside its benchmarks.
 local flags = require "kbp.cli.flags"
 local kbp = require "kbp"
-local lfs = require "lfs"
 local prices = require "kbp.cli.prices"
 local progress = require "kbp.cli.progress"
-local saved = require "kbp.saved"
 local say = require "kbp.cli.say"
 
 local run = { summary = "Train a controller and test it, walking forward." }
@@ -36,17 +34,13 @@ local function last_decision(result)
   return "The last decision, for the next kbp signal:\n" .. holdings
 end
 
----A slip of the arguments must not put the controller over a price file.
 ---@param path string
 ---@param strategies string[]
 local function check_save(path, strategies)
   if not table.concat(strategies, " "):find "kbp" then
     error("--save needs kbp among the strategies", 0)
   end
-  local is_file = lfs.attributes(path, "mode") == "file"
-  if is_file and saved.is_foreign(path) then
-    error("--save would replace " .. path .. ", which kbp did not save", 0)
-  end
+  flags.check_save(path)
 end
 
 ---@param arguments table

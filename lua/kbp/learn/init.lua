@@ -193,7 +193,8 @@ end
 ---@return kbp.Model
 function Model:clone(changes)
   check_self(self, "clone")
-  local given = check.value("clone", "the options", changes or {}, check.table)
+  local given = changes == nil and {} or changes
+  given = check.value("clone", "the options", given, check.table)
   return new(self.kind, check.merge(self.options, given))
 end
 
